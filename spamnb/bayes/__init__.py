@@ -1,0 +1,1 @@
+"""Estimators: arrays in, log-probability tables out. No mail and no files."""

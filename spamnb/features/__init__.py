@@ -1,0 +1,1 @@
+"""From a decoded message to tokens, a vocabulary and a sparse matrix."""

@@ -1,0 +1,1 @@
+"""What was learned, the saved tables, the trainer and the scorer."""
