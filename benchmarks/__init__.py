@@ -1,0 +1,1 @@
+"""Measure spamnb's commands beside bogofilter's: `benchmarks.accuracy` and `benchmarks.speed`."""
