@@ -1,0 +1,102 @@
+"""Find header fields in raw bytes, and write our verdict among them without re-serialising."""
+
+BOM = b"\xef\xbb\xbf"
+_FOLD = (b" ", b"\t")
+
+
+def stamp(raw: bytes, name: bytes, value: bytes) -> bytes:
+    """The message with one `name: value` field, and without the copies that it came with."""
+    newline = _line_ending(raw)
+    raw = _without_field(raw, name, newline)
+    at = _insertion_point(raw)
+    return b"".join((raw[:at], name, b": ", value, newline, raw[at:]))
+
+
+def header_end(raw: bytes) -> int:
+    """The offset of the blank line that ends the header, or the length if there is none."""
+    if raw.startswith((b"\n", b"\r\n")):
+        return 0
+    # The message's own line ending goes first, so that neither search runs through the body.
+    first = raw.find(b"\n")
+    crlf = raw[first - 1 : first] == b"\r"
+    usual, other = (b"\n\r\n", b"\n\n") if crlf else (b"\n\n", b"\n\r\n")
+    end = raw.find(usual) + 1 or len(raw)
+    return raw.find(other, 0, end) + 1 or end
+
+
+def field_value(header: bytes, name: bytes) -> bytes | None:
+    """The unfolded value of the first field of that name in a header block."""
+    for start, end in _field_spans(header, name):
+        return b" ".join(header[start:end].partition(b":")[2].split())
+    return None
+
+
+def stamped_verdict(raw: bytes) -> str | None:
+    """The verdict that the message was delivered with, in lower case."""
+    header = raw[: header_end(raw)]
+    value = field_value(header, b"X-Spamnb") or field_value(header, b"X-Bogosity") or b""
+    words = value.replace(b";", b" ").replace(b",", b" ").split()
+    return words[0].decode(errors="replace").lower() if words else None
+
+
+def _field_spans(header: bytes, name: bytes) -> list[tuple[int, int]]:
+    """Where each field of that name starts and ends, folded lines included."""
+    skip = len(BOM) if header.startswith(BOM) else 0
+    lines, wanted = b"\n" + header[skip:].lower(), b"\n" + name.lower()
+    spans = []
+    at = lines.find(wanted)
+    while at >= 0:
+        start = at + skip
+        end = _field_end(header, start)
+        if header[start + len(name) : end].lstrip(b" \t").startswith(b":"):
+            spans.append((start, end))
+        at = lines.find(wanted, at + 1)
+    return spans
+
+
+def _field_end(raw: bytes, start: int) -> int:
+    end = raw.find(b"\n", start) + 1
+    while end and raw.startswith(_FOLD, end):
+        end = raw.find(b"\n", end) + 1
+    return end or len(raw)
+
+
+def _line_ending(raw: bytes) -> bytes:
+    """That of the first header line: a delivery agent writes its From line with LF regardless."""
+    end = raw.find(b"\n")
+    if raw.startswith((b"From ", BOM + b"From ")):
+        end = max(end, raw.find(b"\n", end + 1))
+    return b"\r\n" if end > 0 and raw[end - 1 : end] == b"\r" else b"\n"
+
+
+def _without_field(raw: bytes, name: bytes, newline: bytes) -> bytes:
+    kept, position = [], 0
+    for start, end in _field_spans(_widest_header(raw, newline), name):
+        kept.append(raw[position:start])
+        position = end
+    return b"".join([*kept, raw[position:]])
+
+
+def _widest_header(raw: bytes, newline: bytes) -> bytes:
+    """The part in which a forged field would be believed, at the same offsets as in `raw`."""
+    end = header_end(raw)
+    if newline == b"\n" and raw.startswith(b"\r\n", end):
+        # procmail reads on past a line that holds only CR. With no LF body after it, though,
+        # this is CRLF mail under a few LF fields, and what follows is its body.
+        later = raw.find(b"\n\n", end) + 1
+        if later and raw[later:].strip():
+            end = later
+    header = raw[:end]
+    text = header.rstrip(b"\r\n")
+    if b"\r" in text and b"\n" not in text:
+        # Lines end in CR alone; taken for one field, the whole message would be removed.
+        header = text.replace(b"\r", b"\n")
+        return header[: header_end(header)]
+    return header
+
+
+def _insertion_point(raw: bytes) -> int:
+    """The top, unless the first line must stay first or would become a fold of our field."""
+    if not raw.startswith((b"From ", BOM, *_FOLD)) or raw.startswith((BOM + b"\n", BOM + b"\r\n")):
+        return 0
+    return raw.rfind(b"\n", 0, _field_end(raw, 0)) + 1
