@@ -41,15 +41,15 @@ def stamped_verdict(raw: bytes) -> str | None:
 
 def _field_spans(header: bytes, name: bytes) -> list[tuple[int, int]]:
     """Where each field of that name starts and ends, folded lines included."""
-    skip = len(BOM) if header.startswith(BOM) else 0
-    lines, wanted = b"\n" + header[skip:].lower(), b"\n" + name.lower()
+    # A byte order mark at the start of a line counts as part of the field on that line.
+    lines = (b"\n" + header.lower()).replace(b"\n" + BOM, b"\n\n\n\n")
+    wanted = b"\n" + name.lower()
     spans = []
     at = lines.find(wanted)
     while at >= 0:
-        start = at + skip
-        end = _field_end(header, start)
-        if header[start + len(name) : end].lstrip(b" \t").startswith(b":"):
-            spans.append((start, end))
+        end = _field_end(header, at)
+        if header[at + len(name) : end].lstrip(b" \t").startswith(b":"):
+            spans.append((header.rfind(b"\n", 0, at) + 1, end))
         at = lines.find(wanted, at + 1)
     return spans
 

@@ -50,9 +50,11 @@ def gmail_labels(header: bytes) -> set[str] | None:
         return None
     text = value[:10_000].decode(errors="replace")
     if "=?" in text:
+        from contextlib import suppress
         from email.policy import default
 
-        text = str(default.header_factory("X-Gmail-Labels", text))
+        with suppress(ValueError):
+            text = str(default.header_factory("X-Gmail-Labels", text))
     labels = re.findall(r'\s*(?:"([^"]*)"|([^,]+))', text)
     return {(quoted or plain).strip().lower() for quoted, plain in labels}
 

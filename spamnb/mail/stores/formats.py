@@ -40,9 +40,11 @@ def foreign_format(head: bytes) -> str | None:
 
 def text_start(head: bytes) -> int:
     """The offset after any byte order mark and blank lines."""
-    if not head.startswith((BOM, b"\n", b"\r")):
+    if not head.startswith((BOM, b"\n", b"\r", b" ", b"\t")):
         return 0
-    return len(head) - len(head.removeprefix(BOM).lstrip(b"\r\n"))
+    start = len(BOM) if head.startswith(BOM) else 0
+    text = len(head) - len(head[start:].lstrip())
+    return max(start, head.rfind(b"\n", 0, text) + 1)
 
 
 def is_field(line: bytes) -> bool:

@@ -42,7 +42,10 @@ def first_separator(head: bytes) -> int | None:
     line, _, rest = head[at : at + LOOKAHEAD].partition(b"\n")
     if is_field(line):  # "From : name" is an old way to write the From field
         return None
-    return at if is_field(rest[:200]) or is_separator(head, at) else None
+    if is_field(rest[:200]) or is_separator(head, at):
+        return at
+    # A damaged first message must not hide all the others.
+    return at if head.find(b"\n", at) > 0 and _compiled(_DATE).search(line) else None
 
 
 def split(chunks: Iterable[bytes], at_separator: bool, stop: float) -> Iterator[bytes | None]:

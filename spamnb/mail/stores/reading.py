@@ -206,9 +206,10 @@ def _read_open(descriptor: int, piece: Piece) -> Iterable[Stored | Skipped]:
         return _read_whole(chain([head], rest), label, rule)
     if end <= first:
         return []
+    if complete and not start and head.find(b"\nFrom ", first) < 0:
+        return [_from_mbox(head[first:], label, rule)]  # most often an EML file with a From line
     if start <= first:
-        chunks = [head[first:]] if complete else chain([head[first:]], rest)
-        entries = mbox.split(chunks, True, end - first)
+        entries = mbox.split(chain([head[first:]], rest), True, end - first)
     else:
         os.lseek(descriptor, start - 1, os.SEEK_SET)  # a separator follows a line ending
         entries = mbox.split(rest, False, end - start + 1)
