@@ -36,9 +36,6 @@ def plan_corpus(path: str | os.PathLike[str], classes: Sequence[str] = ()) -> li
         plan = _plan_directory(path, wanted)
     elif not (plan := _takeouts([path])):
         raise BadInputError(f"{path} is one mailbox and does not say what is spam; {_REMEDY}")
-    for name in wanted.values():
-        if not any(mailbox.label == name for mailbox in plan):
-            raise MissingInputError(f"{path} has no folder named {name}; check --class")
     return plan
 
 

@@ -1,0 +1,109 @@
+"""Tokens from the header.
+
+Only the fields named here are read. They are the sender's and the relays', so no filter's verdict
+and no mail program's bookkeeping can become a feature, whatever it is called.
+"""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+
+from spamnb.features.words import prefixed, shapes, split_words
+from spamnb.mail.message import Message
+
+_WORDED = (
+    {"from", "reply-to", "sender", "to", "cc", "organization", "content-language"}
+    | {"x-mailer", "user-agent", "x-mimeole", "mime-version", "auto-submitted"}
+    | {"list-id", "list-unsubscribe", "feedback-id", "precedence"}
+    | {"x-priority", "x-msmail-priority", "importance"}
+)
+_IDENTIFIERS = {"message-id", "in-reply-to"}
+_ORDERED = (
+    _WORDED
+    | _IDENTIFIERS
+    | {"subject", "date", "content-type", "references", "dkim-signature", "domainkey-signature"}
+    | {"list-post", "list-unsubscribe-post", "errors-to", "thread-index"}
+)
+_MAX_FIELD = 160
+_MAX_HOPS = 8
+
+_FILTER_TAG = (
+    r"(?i)^(?:\s*(?:[\[{(*]++ ?(?:(?:possible|probable|suspected) )?"
+    r"(?:spam|junk)\b[^\]})*]{0,20}[\]})*]+|spam:))+"
+)
+_LOCAL_HOP = ("lmtp", "pop3", "imap", "127.0.0.1", "[::1]", "from localhost", "with local")
+_RESULT = r"\b(?:spf|dkim|dmarc)=[a-z]+"
+
+
+def subject(message: Message) -> str:
+    """Without the tag that another filter may have put before it."""
+    text = message.header("subject")[:1000]
+    lower = text.lower()
+    return (re.sub(_FILTER_TAG, "", text) if "spam" in lower or "junk" in lower else text).strip()
+
+
+def hops(message: Message) -> list[str]:
+    """Received lines, newest first, without the last local steps, which may follow the filter."""
+    lines = [line[:400].lower() for line in message.headers.get("received", ())[: 3 * _MAX_HOPS]]
+    for skipped, line in enumerate(lines):
+        if line.startswith("from") and not any(map(line.__contains__, _LOCAL_HOP)):
+            return lines[skipped:]
+    return []
+
+
+def header_tokens(message: Message, title: str, route: list[str]) -> list[bytes]:
+    names = tuple(name for name in message.headers if name in _ORDERED)
+    tokens = _subject_tokens(title) + _order_tokens(names)
+    for name in names:
+        if name in _WORDED:
+            tokens += _field_tokens(name, message.headers[name][0][:_MAX_FIELD])
+        elif name in _IDENTIFIERS:
+            tokens += _field_tokens(name, message.headers[name][0].partition("@")[2][:_MAX_FIELD])
+    if route:
+        # A hop's queue id and date never come again.
+        relays = " ".join(line.partition(";")[0].partition(" id ")[0] for line in route[:_MAX_HOPS])
+        tokens += prefixed(b"received:", list(dict.fromkeys(split_words(relays))))
+    return tokens + _form_tokens(message) + _authentication_tokens(message)
+
+
+def _subject_tokens(title: str) -> list[bytes]:
+    words = split_words(title)[:60]
+    pairs = [left + b"+" + right for left, right in pairwise(words)]
+    return prefixed(b"subject:", words + pairs) + prefixed(
+        b"subject-shape:", shapes(title).split()[:30]
+    )
+
+
+@lru_cache(maxsize=2048)
+def _order_tokens(names: tuple[str, ...]) -> list[bytes]:
+    return [f"order:{left}>{right}".encode() for left, right in pairwise(names)]
+
+
+@lru_cache(maxsize=4096)
+def _field_tokens(name: str, value: str) -> list[bytes]:
+    return prefixed(name.encode() + b":", split_words(value))
+
+
+def _form_tokens(message: Message) -> list[bytes]:
+    """How the sending program writes what it generates, which marks the program."""
+    tokens = []
+    if date := message.header("date")[:60]:
+        tokens.append(b"date-form:" + b"_".join(shapes(date).split()))
+        tokens += prefixed(b"zone:", split_words("".join(date.split()[5:])))
+    if identifier := message.header("message-id")[:100]:
+        marks = shapes(identifier.partition("@")[0]).translate(None, b"A0 ")
+        tokens.append(b"message-id-form:%s%d" % (marks, identifier.find("@")))
+    for name in ("from", "to"):
+        if address := message.header(name)[:60]:
+            marks = shapes(address).translate(None, b"A0.-_").replace(b" ", b"")
+            tokens.append(b"%s-form:%s" % (name.encode(), marks))
+    return tokens
+
+
+def _authentication_tokens(message: Message) -> list[bytes]:
+    found = []
+    if results := message.headers.get("authentication-results"):
+        found += re.findall(_RESULT, " ".join(results)[:2000].lower())
+    for result in message.headers.get("received-spf", ())[:3]:
+        found += ["spf=" + word.decode() for word in split_words(result[:20])[:1]]
+    return [b"auth:" + result.encode() for result in dict.fromkeys(found)]

@@ -1,0 +1,33 @@
+"""Text to lower-case words. ASCII takes three bytes operations; the rest goes to `folding`."""
+
+_LOWER, _UPPER, _DIGITS = bytes(range(97, 123)), bytes(range(65, 91)), b"0123456789"
+_CONTROLS = bytes([*range(32), 127])
+_GAPS = bytes(range(128)).translate(None, _LOWER + _UPPER + _DIGITS)
+_TO_WORDS = bytes.maketrans(_UPPER + _GAPS, _LOWER + b" " * len(_GAPS))
+_TO_SHAPES = bytes.maketrans(_UPPER + _DIGITS + _CONTROLS, b"A" * 26 + b"0" * 10 + b" " * 33)
+# ">" is left out because mbox files put it before "From".
+_NOT_IN_SHAPES = _LOWER + b">" + bytes(range(128, 256))
+
+
+def split_words(text: str) -> list[bytes]:
+    data = text.encode(errors="replace").translate(_TO_WORDS)
+    if data.isascii():
+        return data.split()
+    from spamnb.features.folding import fold
+
+    words = []
+    for word in data.split():
+        if word.isascii():
+            words.append(word)
+        else:
+            words += fold(word)
+    return words
+
+
+def shapes(text: str) -> bytes:
+    """What is left without small letters: "FREE offer, $9.99!" gives "AAAA , $0.00!"."""
+    return text.encode(errors="replace").translate(_TO_SHAPES, _NOT_IN_SHAPES)
+
+
+def prefixed(prefix: bytes, words: list[bytes]) -> list[bytes]:
+    return [prefix + word for word in words]

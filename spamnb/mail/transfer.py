@@ -1,0 +1,36 @@
+"""Undo a part's transfer encoding, keeping whatever can be read of a damaged one."""
+
+import binascii
+
+_BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+_NOT_BASE64 = bytes(set(range(256)) - set(_BASE64))
+
+
+def decode_transfer(content: bytes, encoding: str) -> bytes:
+    if "quoted" in encoding:
+        return binascii.a2b_qp(content)
+    if "base64" not in encoding:
+        return content
+    try:
+        return binascii.a2b_base64(content.translate(None, b"\r\n"), strict_mode=True)
+    except binascii.Error:
+        lines = content.strip().splitlines()
+    # Gateways decode a body and leave its header as it was.
+    if not _looks_encoded(b"".join(lines[:4])) and not (
+        len(lines[0]) > 7 and _looks_encoded(lines[0])
+    ):
+        return content
+    # Line by line, so that a lost character spoils one line and a list's footer stays text.
+    return b"".join(_salvage(line) if _looks_encoded(line) else b"\n%s\n" % line for line in lines)
+
+
+def _looks_encoded(line: bytes) -> bool:
+    """Prose has gaps between short words; damaged base64 has only the odd stray character."""
+    line = line.strip().rstrip(b"=")
+    strays = line.translate(None, _BASE64)
+    return 4 * len(strays) <= len(line) and 20 * strays.count(b" ") <= len(line)
+
+
+def _salvage(line: bytes) -> bytes:
+    letters = line.translate(None, _NOT_BASE64)
+    return binascii.a2b_base64((letters[:-1] if len(letters) % 4 == 1 else letters) + b"==")
