@@ -1,0 +1,56 @@
+"""What every estimator takes and gives. Class 0 is ham and class 1 is spam."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Labels = NDArray[np.intp]
+SPAM = 1
+
+
+class Options(NamedTuple):
+    alpha: float = 1.0
+    """Added to every count: 1 is Laplace smoothing, and less is Lidstone's."""
+    prior: str | float = "data"
+    """"data", "uniform", or the probability of spam."""
+
+
+class Fitted(Protocol):
+    def log_scores(self, features: ArrayLike) -> Floats:
+        """A row a sample and a column a class: log prior plus log likelihood."""
+
+
+def memberships(labels: ArrayLike) -> Floats:
+    """A row a sample and a column a class, from class numbers or from shares already so laid out."""
+    given = np.asarray(labels)
+    if given.ndim == 2:
+        return given.astype(np.float64)
+    rows: Floats = np.eye(max(int(given.max()), SPAM) + 1)[given]
+    return rows
+
+
+def log_prior(members: Floats, prior: str | float) -> Floats:
+    sizes: Floats = members.sum(axis=0)
+    if prior == "uniform":
+        sizes = np.ones_like(sizes)
+    elif prior != "data":
+        # The classes that are not spam share the rest as they do in the data.
+        sizes[SPAM] = 0
+        sizes *= (1 - float(prior)) / sizes.sum()
+        sizes[SPAM] = float(prior)
+    shares: Floats = sizes / sizes.sum()
+    return np.log(shares)
+
+
+def spam_log_odds(log_scores: Floats) -> Floats:
+    """Spam against all other classes together."""
+    rest: Floats = np.logaddexp.reduce(np.delete(log_scores, SPAM, axis=1), axis=1)
+    return log_scores[:, SPAM] - rest
+
+
+def probabilities(log_scores: Floats) -> Floats:
+    relative = np.exp(log_scores - log_scores.max(axis=1, keepdims=True))
+    shares: Floats = relative / relative.sum(axis=1, keepdims=True)
+    return shares

@@ -1,0 +1,77 @@
+"""A straight line from raw scores to true log-odds (Platt scaling), fitted on held-out scores."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from spamnb.bayes.base import SPAM, Floats, Labels, log_prior, memberships, spam_log_odds
+
+# What people keep is a poor guide to what they receive: Junk empties itself, or years of it are
+# set against a few weeks of ham. So the data moves the prior only this far.
+_LEAST_SPAM, _MOST_SPAM = 0.1, 0.6
+_FOLDS = 3
+
+
+class Calibration(NamedTuple):
+    slope: float = 1.0
+    shift: float = 0.0
+
+    def apply(self, log_scores: Floats) -> Floats:
+        scaled = log_scores * self.slope
+        scaled[:, SPAM] += self.shift
+        return scaled
+
+
+def fit_calibration(held_out: Floats, labels: Labels, prior: str | float = "data") -> Calibration:
+    is_spam = labels == SPAM
+    spam, rest = int(is_spam.sum()), int((~is_spam).sum())
+    share = spam / (spam + rest)
+    wanted = float(np.clip(share, _LEAST_SPAM, _MOST_SPAM))
+    if prior != "data":
+        wanted = float(np.exp(log_prior(memberships(labels), prior)[SPAM]))
+    scores = spam_log_odds(held_out)
+    spread = float(np.abs(scores).mean()) or 1.0
+    # Platt's soft targets: a class of n messages cannot show odds much beyond n to 1.
+    targets = np.where(is_spam, (spam + 1) / (spam + 2), 1 / (rest + 2))
+    slope, shift = _logistic_line(scores / spread, targets)
+    return Calibration(max(slope, 0.0) / spread, shift + _logit(wanted) - _logit(share))
+
+
+def cross_validated(score: Callable[[Labels, Labels], Floats], labels: Labels) -> Floats:
+    """Held-out scores from `score(training rows, test rows)`. A lone example is never held out."""
+    folds = np.empty(len(labels), np.intp)
+    folds[np.argsort(labels, kind="stable")] = np.arange(len(labels)) % _FOLDS
+    alone = np.bincount(labels)[labels] == 1
+    held_out = np.zeros((len(labels), labels.max() + 1))
+    for fold in range(_FOLDS):
+        test = (folds == fold) & ~alone
+        if test.any():
+            held_out[test] = score(np.flatnonzero(~test), np.flatnonzero(test))
+    return held_out
+
+
+def _logistic_line(scores: Floats, targets: Floats) -> tuple[float, float]:
+    """Newton's method, halving any step that does not lower the loss."""
+    design = np.column_stack([scores, np.ones_like(scores)])
+
+    def loss(line: Floats) -> float:
+        odds = design @ line
+        return float((np.logaddexp(0, odds) - targets * odds).sum())
+
+    line = np.zeros(2)
+    for _ in range(50):
+        predicted = 0.5 + 0.5 * np.tanh(design @ line / 2)
+        curvature = (design.T * (predicted * (1 - predicted))) @ design + 1e-6 * np.eye(2)
+        step = np.linalg.solve(curvature, design.T @ (predicted - targets))
+        before = loss(line)
+        while np.abs(step).max() > 1e-6 and loss(line - step) > before:
+            step /= 2
+        if np.abs(step).max() <= 1e-6:
+            break
+        line = line - step
+    return float(line[0]), float(line[1])
+
+
+def _logit(probability: float) -> float:
+    return float(np.log(probability / (1 - probability)))
