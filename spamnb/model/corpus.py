@@ -1,0 +1,54 @@
+"""Labelled mail read into memory, apart from any model."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spamnb.errors import UsageError
+from spamnb.mail.stores.reading import Skipped
+from spamnb.model.bulk import map_mail
+from spamnb.model.examples import Example, read_example
+from spamnb.model.omissions import Omissions
+from spamnb.model.sources import Sources
+from spamnb.model.trainer import ProgressBar, no_progress_bar
+from spamnb.model.workers import Workers
+
+
+class Corpus(NamedTuple):
+    examples: list[Example]
+    """As `train` would take them: each message once, and none that lies under two labels."""
+    sources: list[str]
+    omissions: Omissions
+
+
+def read_corpus(
+    sources: Sources,
+    classes: Sequence[str] = (),
+    workers: Workers = Workers(),
+    progress_bar: ProgressBar = no_progress_bar,
+) -> Corpus:
+    if not sources.paths:
+        raise UsageError("name the mail: a CORPUS, or --spam PATH and --ham PATH")
+    omissions = Omissions()
+    files = list(sources.files(sources.plan(classes), omissions.skipped))
+    found: dict[bytes, tuple[Example, str]] = {}
+    conflicts = set()
+    with progress_bar(sum(file.size for file in files)) as progress:
+        for _, source, result in map_mail(read_example, files, workers, progress=progress):
+            if isinstance(result, Skipped):
+                omissions.add(source, result)
+            elif result.digest not in found:
+                found[result.digest] = result, source
+            elif found[result.digest][0].label == result.label:
+                omissions.skipped["duplicate"] += 1
+            else:
+                conflicts.add(result.digest)
+    for digest in conflicts:
+        del found[digest]
+        omissions.skipped["under two labels"] += 1
+    if not found:
+        raise omissions.as_error(sources.paths)
+    return Corpus(
+        [example for example, _ in found.values()],
+        [source for _, source in found.values()],
+        omissions,
+    )

@@ -1,0 +1,96 @@
+"""`learn` and `forget`: what the user says of single messages, effective at once."""
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+
+from spamnb.errors import UsageError
+from spamnb.features.tokenizer import Bag
+from spamnb.model.bags import store
+from spamnb.model.examples import Example
+from spamnb.model.folder import OVERLAY
+from spamnb.model.labelling import folders_of
+from spamnb.model.ledger import CORRECTION, FORGOTTEN, LEARNED, PRUNED, Ledger, open_ledger
+from spamnb.model.overlay import Overlay
+from spamnb.model.publishing import current_scorer, publish, refit
+from spamnb.model.workers import Workers
+
+_MOST_QUICK_STEPS = 20
+
+
+def learn(
+    folder: str,
+    label: str,
+    examples: Iterable[tuple[Example, str | None]],
+    workers: Workers = Workers(),
+) -> int:
+    """Each example comes with the mail folder that it lies in, if known.
+
+    Returns how many of them the model did not yet hold under that label.
+    """
+    now = time.time()
+    with open_ledger(folder, create=True) as ledger:
+        classes = ["ham", "spam", *ledger.settings().classes]
+        if label not in classes:
+            raise UsageError(
+                f"this model has no class named {label}; give one of {', '.join(classes)}"
+            )
+        scorer = current_scorer(ledger)
+        new = 0
+        corrected: list[Bag] = []
+        for example, mail_folder in examples:
+            old_label, old_origin = _correct(ledger, example, label, mail_folder, now)
+            new += old_label != label
+            if (old_label, old_origin) != (label, CORRECTION) and len(
+                corrected
+            ) <= _MOST_QUICK_STEPS:
+                corrected.append(Bag.unpack(example.packed))
+        overlay = Overlay(scorer) if scorer and label in scorer.classes else None
+        if overlay and not corrected:
+            ledger.commit()
+        elif overlay and len(corrected) <= _MOST_QUICK_STEPS and overlay.has_room(len(corrected)):
+            publish(
+                ledger, OVERLAY, overlay.with_corrections(corrected, label, ledger.class_sizes())
+            )
+        else:
+            refit(ledger, workers)
+        return new
+
+
+def forget(folder: str, digests: Sequence[bytes], workers: Workers = Workers()) -> int:
+    """Returns how many of the messages the model knew. Only a refit undoes them exactly."""
+    with open_ledger(folder) as ledger:
+        query = "SELECT id FROM messages WHERE digest = ? AND state NOT IN (?, ?)"
+        known = {
+            row[0]
+            for digest in digests
+            for row in ledger.execute(query, (digest, FORGOTTEN, PRUNED))
+        }
+        if known:
+            ledger.keep_digest_only(known, FORGOTTEN)
+            ledger.executemany(
+                "UPDATE messages SET corrected = ? WHERE id = ?", [(time.time(), n) for n in known]
+            )
+            refit(ledger, workers)
+        return len(known)
+
+
+def _correct(
+    ledger: Ledger, example: Example, label: str, mail_folder: str | None, now: float
+) -> tuple[str | None, str]:
+    """Returns the label and the origin that the message had."""
+    message, _ = store(ledger, example, revive=True)
+    before: tuple[str | None, str] = ledger.execute(
+        "SELECT label, origin FROM messages WHERE id = ?", (message,)
+    ).fetchone()
+    folders = folders_of(ledger, message)
+    # A copy saved somewhere else says nothing of where the message lies.
+    if mail_folder and any(
+        f"{mail_folder}/".startswith(f"{source}/") for source in ledger.fact("sources", [])
+    ):
+        folders = {os.fsencode(mail_folder)}
+    ledger.execute(
+        "UPDATE messages SET state = ?, label = ?, origin = ?, corrected = ?, folders = ? WHERE id = ?",
+        (LEARNED, label, CORRECTION, now, b"\0".join(sorted(folders)), message),
+    )
+    return before

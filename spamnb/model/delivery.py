@@ -1,0 +1,41 @@
+"""Scoring for delivery, where no fault may stop the mail."""
+
+from collections.abc import Callable
+
+from spamnb.errors import DamagedModelError, NewerModelError, NoModelError, UnreadableMailError
+from spamnb.model.verdict import Verdict, no_verdict
+
+_REASONS: list[tuple[type[BaseException], str]] = [
+    (NoModelError, "no-model"),
+    (DamagedModelError, "damaged-model"),
+    (NewerModelError, "newer-model"),
+    (OSError, "unreadable-model"),
+    (UnreadableMailError, "unreadable-mail"),
+]
+
+
+def judge(score: Callable[[], Verdict], report: Callable[[str], None]) -> Verdict:
+    """The verdict or, after a fault that a retry would only repeat, `unsure` with its reason."""
+    try:
+        verdict = score()
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a parser's panic is no Exception
+        reason = next((reason for kind, reason in _REASONS if isinstance(error, kind)), None)
+        # An unforeseen error's text might quote the mail.
+        report(
+            f"unsure: {reason}: {error}"
+            if reason
+            else f"unsure: internal-error: {type(error).__name__}"
+        )
+        return no_verdict(reason or "internal-error")
+    if verdict.reason:
+        report(f"unsure: {verdict.reason}")
+    return verdict
+
+
+def to_syslog(line: str) -> None:
+    import syslog
+
+    syslog.openlog("spamnb", syslog.LOG_PID, syslog.LOG_MAIL)
+    syslog.syslog(syslog.LOG_WARNING, ascii(line)[1:-1])

@@ -1,0 +1,100 @@
+"""joblib, on forked workers or on Dask."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import ExitStack
+from itertools import islice
+from typing import Any, TypeVar
+
+import joblib
+from joblib.parallel import ParallelBackendBase
+
+from spamnb.errors import UnavailableError
+
+Work = TypeVar("Work")
+Result = TypeVar("Result")
+
+# joblib runs ahead of a slow reader without bound, so work is handed to it in waves.
+_BATCHES_A_WORKER_A_WAVE = 16
+_CONNECT_SECONDS = 10
+
+
+def parallel_map(
+    function: Callable[[Work], Result],
+    batches: Iterator[Work],
+    jobs: int | None,
+    cluster: str | None,
+) -> Iterator[Result]:
+    with ExitStack() as stack:
+        if cluster is None:
+            jobs = jobs or joblib.cpu_count()
+            parallel = joblib.Parallel(jobs, backend=_ForkBackend(), return_as="generator")
+        else:
+            client = stack.enter_context(_dask_client(cluster))
+            jobs = jobs or max(sum(client.nthreads().values()), 2)
+            stack.enter_context(joblib.parallel_config(backend="dask", client=client))
+            parallel = joblib.Parallel(jobs, batch_size=1)
+        stack.enter_context(parallel)
+        try:
+            while wave := list(islice(batches, jobs * _BATCHES_A_WORKER_A_WAVE)):
+                yield from parallel(joblib.delayed(function)(batch) for batch in wave)
+        except BrokenExecutor:
+            raise UnavailableError(
+                "a worker process was killed; free some memory or lower --jobs"
+            ) from None
+
+
+def _dask_client(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UnavailableError(
+            "--cluster needs Dask; install spamnb with its cluster extra"
+        ) from None
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS)  # type: ignore[no-untyped-call,unused-ignore]
+    except (OSError, ValueError):
+        raise UnavailableError(f"no Dask scheduler answers at {address}; check --cluster") from None
+
+
+class _ForkBackend(ParallelBackendBase):  # type: ignore[misc]
+    """Workers that start with our imports done; joblib's default spends a fifth of a second on each."""
+
+    supports_retrieve_callback = True
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        return n_jobs
+
+    def configure(self, n_jobs: int = 1, parallel: Any = None, **_: Any) -> int:
+        self.parallel = parallel
+        self._pool = ProcessPoolExecutor(n_jobs, multiprocessing.get_context("fork"), _start_worker)
+        return n_jobs
+
+    def submit(
+        self, func: Callable[[], Any], callback: Callable[[Future[Any]], None]
+    ) -> Future[Any]:
+        future = self._pool.submit(func)
+        future.add_done_callback(callback)
+        return future
+
+    def retrieve_result_callback(self, out: Future[Any]) -> Any:
+        return out.result()
+
+    def terminate(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()

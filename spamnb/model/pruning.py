@@ -1,0 +1,30 @@
+"""`prune`: keep the model bounded."""
+
+import time
+
+from spamnb.model.ledger import LEARNED, PRUNED, UNLABELLED, open_ledger
+from spamnb.model.publishing import refit
+
+_DAY = 86_400
+
+
+def prune(
+    folder: str, older_than_days: float | None, keep: int | None, dry_run: bool = False
+) -> tuple[int, dict[str, int]]:
+    """Drop the oldest mail. Returns how much that was, and what is left of each class."""
+    with open_ledger(folder) as ledger:
+        rows = ledger.execute(
+            "SELECT id, date FROM messages WHERE state IN (?, ?) ORDER BY date DESC, digest",
+            (LEARNED, UNLABELLED),
+        ).fetchall()
+        oldest = -float("inf") if older_than_days is None else time.time() - older_than_days * _DAY
+        most = len(rows) if keep is None else keep
+        dropped = [
+            message for rank, (message, date) in enumerate(rows) if rank >= most or date < oldest
+        ]
+        ledger.keep_digest_only(dropped, PRUNED)
+        left = ledger.class_sizes()
+        if dropped and not dry_run:
+            refit(ledger)
+            ledger.execute("VACUUM")
+        return len(dropped), left

@@ -1,0 +1,69 @@
+"""Derive the tables from the ledger, and put them where readers find them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from spamnb.errors import DamagedModelError, NoModelError
+from spamnb.features import tokenizer
+from spamnb.model.bags import fitted_bags
+from spamnb.model.folder import OVERLAY, TABLES
+from spamnb.model.ledger import CORRECTION, Ledger
+from spamnb.model.private_files import flush_to_disk, replacing
+from spamnb.model.scorer import Scorer
+from spamnb.model.tables import Tables
+from spamnb.model.workers import Workers
+
+
+def current_scorer(ledger: Ledger) -> Scorer | None:
+    """The scorer, if its files are whole and are the ones that the ledger last published."""
+    try:
+        scorer = Scorer.open(ledger.folder)
+        opened = {TABLES: scorer.tables} | ({OVERLAY: scorer.overlay} if scorer.overlay else {})
+        for tables in opened.values():
+            tables.verify()
+    except (DamagedModelError, NoModelError):
+        return None
+    published = ledger.fact("published") == {
+        name: tables.checksum for name, tables in opened.items()
+    }
+    return scorer if published and scorer.facts["tokenizer"] == str(tokenizer.VERSION) else None
+
+
+def refit(ledger: Ledger, workers: Workers = Workers()) -> None:
+    """Fit on all that the ledger holds, and commit."""
+    # NumPy and SciPy take longer to import than a run with nothing new takes in all.
+    from spamnb.model.fitting import fit
+    from spamnb.model.matrices import matrix_of
+
+    labels: list[str | None] = []
+    corrections: dict[bytes, str] = {}
+
+    def bags() -> Iterator[bytes]:
+        for label, origin, fingerprint, packed in fitted_bags(ledger):
+            labels.append(label)
+            if origin == CORRECTION and label:
+                corrections[fingerprint] = label
+            yield packed
+
+    ledger.set_fact("published", {})
+    publish(
+        ledger,
+        TABLES,
+        fit(matrix_of(bags(), workers), labels, ledger.settings()).encoded(corrections),
+    )
+    with suppress(FileNotFoundError):
+        os.unlink(os.path.join(ledger.folder, OVERLAY))
+
+
+def publish(ledger: Ledger, name: str, encoded: bytes) -> None:
+    """Write, commit, rename. Killed before the rename, it leaves a mismatch for the next writer."""
+    tables = os.path.join(ledger.folder, TABLES)
+    ledger.set_fact(
+        "published", ledger.fact("published") | {name: Tables.from_bytes(encoded).checksum}
+    )
+    like = tables if os.path.exists(tables) else ledger.folder
+    with replacing(os.path.join(ledger.folder, name), like) as file:
+        file.write(encoded)
+        flush_to_disk(file)
+        ledger.commit()
