@@ -1,0 +1,1 @@
+"""A module a command. Each has a click command named `command`."""

@@ -1,0 +1,24 @@
+import click
+
+from spamnb.cli import options
+from spamnb.cli.inputs import only_message
+from spamnb.cli.terminal import printable, say
+from spamnb.features.tokenizer import tokenize
+from spamnb.mail.message import Message
+
+
+@click.command(
+    "tokens",
+    epilog="""\b
+Examples:
+  spamnb tokens mail.eml
+  spamnb tokens Inbox.mbox:12 | grep ^url:""",
+)
+@click.argument("path", required=False, type=options.PATH)
+@click.option(
+    "--model", hidden=True, expose_value=False
+)  # so that scripts can give it to every command
+def command(path: str | None) -> None:
+    """Print a message's tokens, one a line."""
+    for token in tokenize(Message(only_message(path))).tokens():
+        say(printable(token.decode()))

@@ -1,0 +1,55 @@
+"""Pass one message from standard input to standard output, with a verdict in its header."""
+
+import os
+from collections.abc import Callable
+
+from spamnb.cli.terminal import write
+from spamnb.mail.limits import MAX_MESSAGE_BYTES
+from spamnb.mail.stamp import stamp
+from spamnb.model.delivery import judge, to_syslog
+from spamnb.model.folder import model_folder
+from spamnb.model.verdict import HEADER, Verdict
+
+_CHUNK_BYTES = 1 << 20
+
+
+def run_filter(model: str | None, threshold: float | None = None) -> int:
+    pass_through(model, threshold, HEADER, Verdict.header_value)
+    return 0
+
+
+def pass_through(
+    model: str | None, threshold: float | None, header: bytes, value: Callable[[Verdict], bytes]
+) -> Verdict:
+    chunks, size = [], 0
+    while size <= MAX_MESSAGE_BYTES and (chunk := os.read(0, _CHUNK_BYTES)):
+        chunks.append(chunk)
+        size += len(chunk)
+    raw = b"".join(chunks)
+    del chunks
+    verdict = _silently(lambda: judge(lambda: _score(model, raw, threshold), to_syslog))
+    write(stamp(raw, header, value(verdict)))
+    while size > MAX_MESSAGE_BYTES and (chunk := os.read(0, _CHUNK_BYTES)):
+        write(chunk)
+    return verdict
+
+
+def _score(model: str | None, raw: bytes, threshold: float | None) -> Verdict:
+    from spamnb.model.scorer import Scorer  # here, so that a broken library cannot stop the mail
+
+    return Scorer.open(model_folder(model)).score(raw, threshold)
+
+
+def _silently(work: Callable[[], Verdict]) -> Verdict:
+    """getmail fails on any text on standard error, and Exim merges it into the message."""
+    try:
+        saved = os.dup(2)
+    except OSError:
+        return work()
+    with open(os.devnull, "wb") as null:
+        os.dup2(null.fileno(), 2)
+    try:
+        return work()
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)

@@ -1,0 +1,113 @@
+"""The mail that a command line names: paths, standard input, or a list of paths on it."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from spamnb.cli.terminal import warn
+from spamnb.errors import MissingInputError, UsageError
+from spamnb.mail.limits import MAX_MESSAGE_BYTES
+from spamnb.mail.stores.files import MailFile, find_files
+from spamnb.mail.stores.reading import Skipped, Stored, listed_paths, one_message
+from spamnb.model.bulk import map_mail
+from spamnb.model.omissions import Omissions
+from spamnb.model.workers import Workers
+
+Result = TypeVar("Result")
+STANDARD_INPUT = "-"
+_DEVICE = "/dev/stdin"
+_MOST_NAMED = 20
+
+
+def each_message(
+    function: Callable[[MailFile | None, Stored], Result],
+    paths: Sequence[str],
+    workers: Workers = Workers(),
+) -> Iterator[tuple[str, Result]]:
+    """Each message's source and result. Without paths, standard input is one message."""
+    if not paths:
+        yield STANDARD_INPUT, function(None, Stored(_one_from_standard_input(), None, b""))
+        return
+    omissions, found = Omissions(), False
+    expanded = expand(paths)
+    walks = [find_files(path, None, omissions.skipped) for path in expanded]  # checks every path
+    for _, source, result in map_mail(function, (file for walk in walks for file in walk), workers):
+        if STANDARD_INPUT in paths and source.startswith(_DEVICE):
+            source = STANDARD_INPUT + source.removeprefix(_DEVICE)
+        if isinstance(result, Skipped):
+            omissions.add(source, result)
+        else:
+            found = True
+            yield source, result
+    if not found and expanded:
+        raise omissions.as_error(paths)
+    warn_of(omissions)
+    if omissions.skipped.total() > len(omissions.refused):
+        warn(f"skipped {omissions.summary()}")
+
+
+def only_message(path: str | None) -> bytes:
+    """For commands that look at one message. `mbox:N`, as `classify` prints it, picks the Nth."""
+    if path in (None, STANDARD_INPUT):
+        return _one_from_standard_input()
+    assert path is not None
+    mailbox, _, number = path.rpartition(":")
+    numbered = not os.path.exists(path) and number.isdecimal() and os.path.isfile(mailbox)
+    messages = each_message(
+        lambda _, stored: stored.raw, [mailbox if numbered else path], Workers(1)
+    )
+    if numbered:
+        for source, raw in messages:
+            if source == path or (source, number) == (mailbox, "1"):
+                return raw
+        raise MissingInputError(f"{mailbox} has no message {number}; check the number")
+    _, raw = next(messages)
+    if second := next(messages, None):
+        raise UsageError(f"{path} holds several messages; name one, such as {second[0]}")
+    return raw
+
+
+def expand(paths: Sequence[str]) -> list[str]:
+    """Replace `-` by the paths that standard input lists or, if it holds mail, by its device."""
+    return [
+        found
+        for path in paths
+        for found in (_standard_input_paths() if path == STANDARD_INPUT else [path])
+    ]
+
+
+def warn_of(omissions: Omissions) -> None:
+    for source, reason in omissions.refused[:_MOST_NAMED]:
+        warn(f"{source}: {reason}")
+    if (more := len(omissions.refused) - _MOST_NAMED) > 0:
+        warn(f"{more} more were refused")
+
+
+def _one_from_standard_input() -> bytes:
+    if os.isatty(0):
+        raise UsageError("no mail was given; name a path, or pipe a message in")
+    with open(0, "rb", closefd=False) as stream:
+        chunks, size = [], 0
+        while chunk := stream.read(1 << 20):  # to the end, or Dovecot counts the call as failed
+            size += len(chunk)
+            if size <= MAX_MESSAGE_BYTES + len(chunk):
+                chunks.append(chunk)
+    return one_message(b"".join(chunks))
+
+
+def _standard_input_paths() -> list[str]:
+    import shutil
+    import tempfile
+
+    # Telling the two apart uses up the start of a pipe, so it is kept in a nameless file.
+    with tempfile.TemporaryFile() as kept, open(0, "rb", closefd=False) as stream:
+        shutil.copyfileobj(stream, kept)
+        kept.seek(0)
+        first = next(listed_paths(kept), None)
+        kept.seek(0)
+        if first is None or os.path.lexists(first) or first.startswith(("/", "./")):
+            return list(listed_paths(kept))
+        kept.flush()
+        os.dup2(kept.fileno(), 0)
+        os.lseek(0, 0, os.SEEK_SET)
+    return [_DEVICE]

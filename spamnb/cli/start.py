@@ -1,0 +1,61 @@
+"""The entry point. It runs plain deliveries itself, as importing click takes longer than they do."""
+
+import gc
+import os
+import sys
+
+from spamnb.cli.exits import exit_code
+
+
+def main() -> None:
+    gc.set_threshold(50_000, 50, 100)  # tokens hold no cycles, and the default spends much on them
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # its idle threads spin on our workers' cores
+    arguments = sys.argv[1:]
+    # Delivery agents bounce mail on most codes, and keep it for another try on this one.
+    on_error = os.EX_TEMPFAIL if "filter" in arguments[:1] else None
+    leave(exit_code(lambda: _run(arguments), on_error))
+
+
+def leave(code: int) -> None:
+    """Exit without taking the interpreter apart, which costs a tenth of a delivery."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except (AttributeError, OSError, ValueError):
+            code = code or os.EX_IOERR * (stream is sys.stdout)
+    os._exit(code)
+
+
+def _run(arguments: list[str]) -> int | None:
+    name, model, flags, paths = _plain_call(arguments)
+    if name == "filter" and not flags and not paths:
+        from spamnb.cli.filtering import run_filter
+
+        return run_filter(model)
+    if name == "classify" and flags <= {"--json", "--exit-code"}:
+        from spamnb.cli.classifying import run_classify
+
+        return run_classify(
+            model, paths, as_json="--json" in flags, exit_code="--exit-code" in flags
+        )
+    from spamnb.cli.app import run
+
+    return run(arguments)
+
+
+def _plain_call(arguments: list[str]) -> tuple[str, str | None, set[str], list[str]]:
+    """The command, its --model, its other options and its paths."""
+    words = iter(arguments)
+    name, model, flags, paths = next(words, ""), None, set(), []
+    for word in words:
+        if word.startswith("--model="):
+            model = word.removeprefix("--model=")
+        elif word == "--model" and (value := next(words, None)) is not None:
+            model = value
+        elif word.startswith("-") and word != "-":
+            flags.add(word)
+        else:
+            paths.append(word)
+    return name, model, flags, paths
