@@ -15,8 +15,7 @@ from spamnb.bayes.word_tables import Counts, WordTables, class_totals
 
 DEFAULT_ALPHA = 0.1
 _FOLDS = 3
-_NEGLIGIBLE_ERROR = 0.01
-_MARGIN = 1.0
+_NEGLIGIBLE_ERROR = 0.03
 _UNSEEN_SCALE = 1.0
 
 
@@ -80,7 +79,7 @@ def _count(
         batch.data = np.ones(batch.nnz)
         scores[rows] = (batch @ weights) * factors[rows, None]
         truth = members[rows]
-        errors = 1 - (probabilities(scores[rows] - _MARGIN * truth) * truth).sum(axis=1)
+        errors = 1 - (probabilities(scores[rows]) * truth).sum(axis=1)
         lengths = np.diff(batch.indptr)
         surprising = errors > _NEGLIGIBLE_ERROR
         tokens = batch.indices[np.repeat(surprising, lengths)]

@@ -29,11 +29,14 @@ class Bag(NamedTuple):
     def tokens(self) -> list[bytes]:
         return self.marks + self.words
 
-    def passages(self) -> list[list[bytes]]:
-        """The marks with only the start, and only the end, of a text long enough to be padded."""
+    def passages(self) -> list[slice]:
+        """Where in `tokens` the text starts and ends, if it is long enough to be padded."""
         if len(self.words) < FIRST_WORDS:
             return []
-        return [self.marks + self.words[:_PASSAGE_WORDS], self.marks + self.words[-_PASSAGE_WORDS:]]
+        return [
+            slice(len(self.marks), len(self.marks) + _PASSAGE_WORDS),
+            slice(-_PASSAGE_WORDS, None),
+        ]
 
     def packed(self) -> bytes:
         """Three lines: marks, words and measurements."""
@@ -88,7 +91,6 @@ def _part_tokens(message: Message, words: list[bytes]) -> list[bytes]:
         tokens.append(b"charset:" + b"-".join(split_words(charset[:30])))
     for filename in message.filenames:
         tokens += prefixed(b"attachment:", split_words(filename[-60:]))
-    tokens += [b"html:" + name.encode() for name in message.markup]
     tokens += [b"disguise:" + name.encode() for name in sorted(message.disguises)]
     if message.unshown:
         # Short words are common to any two texts, and long ones are parts of links.

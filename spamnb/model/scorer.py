@@ -3,7 +3,8 @@
 import os
 from collections import Counter
 from collections.abc import Collection
-from math import fsum, hypot, log
+from itertools import repeat
+from math import hypot, log
 from operator import mul
 
 from xxhash import xxh3_64_digest
@@ -12,15 +13,15 @@ from spamnb.bayes import weighting
 from spamnb.errors import NoModelError
 from spamnb.features.tokenizer import Bag, tokenize
 from spamnb.mail.message import Message
+from spamnb.model.columns import Column
 from spamnb.model.folder import LEDGER, OVERLAY, TABLES
-from spamnb.model.tables import Tables
+from spamnb.model.tables import Tables, token_key
 from spamnb.model.verdict import SPAM, UNSURE, Verdict, spam_log_odds
 
 TOO_LITTLE_TRAINING = "too-little-training"
 # How much more like spam than the whole text a passage must be, in log-odds, to be believed.
 PASSAGE_HANDICAP = 1.0
 _CORRECTION_MARGIN = 1.0
-_CACHED_TOKENS = 200_000
 
 
 def fingerprint(packed_bag: bytes) -> bytes:
@@ -30,23 +31,6 @@ def fingerprint(packed_bag: bytes) -> bytes:
 def correction_token(bag_fingerprint: bytes) -> bytes:
     """Names the row that holds a corrected message's class. No real token has a space."""
     return b"corrected " + bag_fingerprint
-
-
-class Column(dict[bytes, float]):
-    """One number a token, fetched from the tables when first asked for. Unknown tokens have 0."""
-
-    def __init__(self, index: int, sources: list[Tables]) -> None:
-        self._index, self._sources = index, sources
-
-    def __missing__(self, token: bytes) -> float:
-        if len(self) > _CACHED_TOKENS:
-            self.clear()
-        value = 0.0
-        for tables in self._sources:
-            if row := tables.row(token):
-                value += row[self._index]
-        self[token] = value
-        return value
 
 
 class Reading:
@@ -126,24 +110,28 @@ class Scorer:
         if self.measured:
             return Reading([], self.measured.scores(bag.measurements))
         tokens = bag.tokens()
-        best = Reading(tokens, self._sums(tokens))
+        keys = list(map(token_key, tokens))
+        best = Reading(tokens, self._sums(keys))
         if self.weighting == weighting.SCALED:
-            for passage in bag.passages():
-                other = Reading(passage, self._sums(passage), PASSAGE_HANDICAP)
+            marks = len(bag.marks)
+            for part in bag.passages():
+                other = Reading(
+                    bag.marks + tokens[part],
+                    self._sums(keys[:marks] + keys[part]),
+                    PASSAGE_HANDICAP,
+                )
                 if spam_log_odds(other.scores) > spam_log_odds(best.scores):
                     best = other
         return best
 
     def values(self, tokens: list[bytes]) -> dict[bytes, float]:
         """What each token's weight is multiplied by."""
-        if self.weighting != weighting.TFIDF:
-            terms, factor = self._terms(tokens)
-            return {token: count * factor for token, count in Counter(terms).items()}
-        raw = {
-            token: (1 + log(count)) * self._idf[token] for token, count in Counter(tokens).items()
-        }
-        length = hypot(*raw.values()) or 1.0
-        return {token: value / length for token, value in raw.items()}
+        keys = list(map(token_key, tokens))
+        names, found = dict(zip(keys, tokens, strict=True)), dict.fromkeys(tokens, 0.0)
+        terms, values, factor = self._terms(keys)
+        for key, value in zip(terms, values or repeat(1.0), strict=False):
+            found[names[key]] += factor * value
+        return found
 
     def steps_towards(self, wanted: int, scores: list[float], least: float = 0.0) -> list[float]:
         """What to add to each class's score for a clear verdict of class `wanted`."""
@@ -158,27 +146,26 @@ class Scorer:
         steps[wanted] = max(max(rivals) + _CORRECTION_MARGIN - scores[wanted], least)
         return steps
 
-    def _terms(self, tokens: list[bytes]) -> tuple[Collection[bytes], float]:
-        """The tokens whose weights are added up, and a factor for the sum."""
+    def _terms(self, keys: list[int]) -> tuple[Collection[int], list[float] | None, float]:
+        """The tokens whose weights are added up, their values if these differ, and a factor."""
         if self.weighting == weighting.COUNTS:
-            return tokens, 1.0
-        present = set(tokens)
-        return present, weighting.length_factor(
-            len(present)
-        ) if self.weighting == weighting.SCALED else 1.0
-
-    def _sums(self, tokens: list[bytes]) -> list[float]:
-        # fsum's result does not depend on the order of a set, which differs between processes.
+            return keys, None, 1.0
         if self.weighting == weighting.TFIDF:
-            values = self.values(tokens)
-            sums = [
-                fsum(map(mul, map(column.__getitem__, values), values.values()))
-                for column in self.weights
-            ]
-        else:
-            terms, factor = self._terms(tokens)
-            sums = [factor * fsum(map(column.__getitem__, terms)) for column in self.weights]
-        return [0.0, *map(float.__add__, sums, self._bias)]
+            counts = Counter(keys)
+            pairs = zip(counts.values(), self._idf.values(counts), strict=True)
+            values = [(1 + log(count)) * idf for count, idf in pairs]
+            return counts, values, 1 / (hypot(*values) or 1.0)
+        present = set(keys)
+        is_scaled = self.weighting == weighting.SCALED
+        return present, None, weighting.length_factor(len(present)) if is_scaled else 1.0
+
+    def _sums(self, keys: list[int]) -> list[float]:
+        terms, values, factor = self._terms(keys)
+        scores = [0.0]
+        for column, bias in zip(self.weights, self._bias, strict=True):
+            weights = column.values(terms)
+            scores.append(bias + factor * sum(map(mul, weights, values) if values else weights))
+        return scores
 
     def _corrected_class(self, bag: Bag) -> int | None:
         token = correction_token(fingerprint(bag.packed()))

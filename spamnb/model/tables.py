@@ -8,12 +8,12 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from struct import Struct, error
 
-from xxhash import xxh3_64, xxh3_64_digest, xxh3_64_intdigest
+from xxhash import xxh3_64, xxh3_64_intdigest
 
 from spamnb.errors import DamagedModelError, NewerModelError
 
 FORMAT = 1
-token_key = xxh3_64_digest
+token_key = xxh3_64_intdigest
 
 _MAGIC = b"spamnb tables\n"
 # Magic, format, the checksum of all that follows it, that of the index, then the index's sizes.
@@ -26,11 +26,11 @@ _CHUNK = 1 << 20
 
 
 def encode_tables(
-    facts: Mapping[str, str], keys: Iterable[bytes], columns: Sequence[Iterable[float]]
+    facts: Mapping[str, str], keys: Iterable[int], columns: Sequence[Iterable[float]]
 ) -> bytes:
     from bisect import bisect_left
 
-    records = sorted(map(Struct(f"<8s{len(columns)}d").pack, keys, *columns))
+    records = sorted(map(Struct(f"<Q{len(columns)}d").pack, keys, *columns))
     bits = (len(records) // _RECORDS_A_BUCKET).bit_length()
     firsts = [bisect_left(records, (n << 64 - bits).to_bytes(8)) for n in range(1 << bits)]
     buckets = [b"".join(records[a:b]) for a, b in zip(firsts, [*firsts[1:], None], strict=True)]
@@ -89,7 +89,10 @@ class Tables:
         return cls(lambda size, offset: data[offset : offset + size], len(data), "the model")
 
     def row(self, token: bytes) -> tuple[float, ...] | None:
-        key = token_key(token)
+        return self.row_at(token_key(token))
+
+    def row_at(self, number: int) -> tuple[float, ...] | None:
+        key = number.to_bytes(8, "little")
         first, checksum, end = _BUCKET.unpack_from(
             self._directory, 8 * (int.from_bytes(key) >> self._shift)
         )
@@ -101,13 +104,24 @@ class Tables:
         at = bucket.find(key)
         return None if at < 0 else self._row.unpack_from(bucket, at + 8)
 
-    def rows(self) -> dict[bytes, list[float]]:
+    def rows(self) -> dict[int, list[float]]:
         """Every row, by its `token_key`."""
         self.verify()
-        records = Struct(f"<8s{self._row.format[1:]}").iter_unpack(
+        records = Struct(f"<Q{self._row.format[1:]}").iter_unpack(
             self._read(self._size - self._start, self._start)
         )
         return {key: row for key, *row in records}
+
+    def column(self, index: int) -> dict[int, float]:
+        """One number of every row, by its `token_key`."""
+        self.verify()
+        skipped = self._row.size - 8 * (index + 1)
+        records = self._read(self._size - self._start, self._start)
+        return dict(Struct(f"<Q{8 * index}xd{skipped}x").iter_unpack(records))
+
+    @property
+    def row_count(self) -> int:
+        return (self._size - self._start) // self._record_size
 
     def verify(self) -> None:
         state = xxh3_64()
