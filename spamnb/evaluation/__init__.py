@@ -1,0 +1,1 @@
+"""Measure a method on labelled mail, apart from any model."""

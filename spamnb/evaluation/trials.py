@@ -1,0 +1,85 @@
+"""Train and score by the same code as `train` and `classify`."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from spamnb.bayes.base import Floats, Labels
+from spamnb.evaluation.dataset import Dataset, Flags, Names
+from spamnb.evaluation.splits import Split
+from spamnb.features.tokenizer import Bag
+from spamnb.model.fitting import Fit, fit
+from spamnb.model.matrices import matrix_of
+from spamnb.model.scorer import Scorer
+from spamnb.model.settings import Settings
+from spamnb.model.tables import Tables
+from spamnb.model.verdict import SPAM
+from spamnb.model.workers import Workers
+
+_WORTH_WORKERS = 500  # messages
+
+
+class Trial(NamedTuple):
+    split: Split
+    variants: Sequence[Settings]
+
+
+class Scored(NamedTuple):
+    """An entry for each tested message."""
+
+    rows: Labels
+    labels: Names
+    verdicts: Names
+    log_odds: Floats
+    trained: Flags
+    """Whether the model had learned enough to decide."""
+
+    @property
+    def is_spam(self) -> Flags:
+        flags: Flags = self.labels == SPAM
+        return flags
+
+
+def run_trials(data: Dataset, trials: Sequence[Trial], workers: Workers) -> list[list[Scored]]:
+    """By trial, then by variant."""
+    local = Workers(workers.jobs if len(data.bags) >= _WORTH_WORKERS else 1)
+    return list(local.map(partial(_run, data), trials))
+
+
+def pooled_scores(
+    data: Dataset, splits: Sequence[Split], variants: Sequence[Settings], workers: Workers
+) -> list[Scored]:
+    """For each variant, its scores over all the splits."""
+    by_split = run_trials(data, [Trial(split, variants) for split in splits], workers)
+    return [
+        Scored._make(map(np.concatenate, zip(*parts, strict=True)))
+        for parts in zip(*by_split, strict=True)
+    ]
+
+
+def fitted(data: Dataset, rows: Labels, settings: Settings) -> Fit:
+    if settings.max_vocabulary is None:
+        matrix = data.matrix.rows(rows)
+    else:  # ties for the last places go by the order of the columns, which other rows would sway
+        matrix = matrix_of((data.bags[row] for row in rows), Workers(1))
+    return fit(matrix, data.labels[rows].tolist(), settings)
+
+
+def _run(data: Dataset, trial: Trial) -> list[Scored]:
+    training, test = trial.split
+    results = []
+    for settings in trial.variants:
+        scorer = Scorer(Tables.from_bytes(fitted(data, training, settings).encoded()))
+        verdicts = [scorer.score_bag(Bag.unpack(data.bags[row])) for row in test]
+        results.append(
+            Scored(
+                test,
+                data.labels[test],
+                np.array([verdict.label for verdict in verdicts], np.str_),
+                np.array([verdict.log_odds for verdict in verdicts]),
+                np.full(len(test), scorer.trained),
+            )
+        )
+    return results
