@@ -1,7 +1,7 @@
 """Pass one message from standard input to standard output, with a verdict in its header."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from spamnb.cli.terminal import write
 from spamnb.mail.limits import MAX_MESSAGE_BYTES
@@ -21,17 +21,22 @@ def run_filter(model: str | None, threshold: float | None = None) -> int:
 def pass_through(
     model: str | None, threshold: float | None, header: bytes, value: Callable[[Verdict], bytes]
 ) -> Verdict:
-    chunks, size = [], 0
-    while size <= MAX_MESSAGE_BYTES and (chunk := os.read(0, _CHUNK_BYTES)):
-        chunks.append(chunk)
-        size += len(chunk)
-    raw = b"".join(chunks)
-    del chunks
+    raw, rest = incoming()
     verdict = _silently(lambda: judge(lambda: _score(model, raw, threshold), to_syslog))
     write(stamp(raw, header, value(verdict)))
-    while size > MAX_MESSAGE_BYTES and (chunk := os.read(0, _CHUNK_BYTES)):
+    for chunk in rest:
         write(chunk)
     return verdict
+
+
+def incoming() -> tuple[bytes, Iterator[bytes]]:
+    """Standard input to just past the limit on a message, and what is left of it."""
+    rest = iter(lambda: os.read(0, _CHUNK_BYTES), b"")
+    chunks, size = [], 0
+    while size <= MAX_MESSAGE_BYTES and (chunk := next(rest, b"")):
+        chunks.append(chunk)
+        size += len(chunk)
+    return b"".join(chunks), rest
 
 
 def _score(model: str | None, raw: bytes, threshold: float | None) -> Verdict:

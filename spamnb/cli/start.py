@@ -3,27 +3,33 @@
 import gc
 import os
 import sys
+from collections.abc import Callable
 
 from spamnb.cli.exits import exit_code
 
 
 def main() -> None:
-    gc.set_threshold(50_000, 50, 100)  # tokens hold no cycles, and the default spends much on them
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # its idle threads spin on our workers' cores
     arguments = sys.argv[1:]
+    misplaced_option = arguments and arguments[0].startswith("-")
+    filtering = "filter" in (arguments if misplaced_option else arguments[:1])
     # Delivery agents bounce mail on most codes, and keep it for another try on this one.
-    on_error = os.EX_TEMPFAIL if "filter" in arguments[:1] else None
-    leave(exit_code(lambda: _run(arguments), on_error))
+    launch(lambda: _run(arguments), os.EX_TEMPFAIL if filtering else None)
+
+
+def launch(command: Callable[[], int | None], on_error: int | None) -> None:
+    """Run a command as the whole life of this process."""
+    gc.set_threshold(50_000, 50, 100)  # tokens hold no cycles, and the default spends much on them
+    # Its idle threads spin on our workers' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    leave(exit_code(command, on_error))
 
 
 def leave(code: int) -> None:
     """Exit without taking the interpreter apart, which costs a tenth of a delivery."""
-    for stream in (sys.stdout, sys.stderr):
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()
-        except (AttributeError, OSError, ValueError):
+        except (OSError, ValueError):
             code = code or os.EX_IOERR * (stream is sys.stdout)
     os._exit(code)
 

@@ -1,0 +1,1 @@
+"""`spamnb-bogofilter`: bogofilter's command line, on our scorer and trainer."""
