@@ -7,7 +7,7 @@ BIN := .venv/bin
 BENCH_BIN := build/bench-venv/bin
 FETCH := $(if $(filter corpora/downloads,$(CORPORA)),corpora)
 
-.PHONY: demo test soak lint corpora accuracy bench bench-venv clean
+.PHONY: demo test soak lint corpora accuracy methods bench bench-venv clean
 
 demo: .venv/installed
 	rm -rf build/demo-model
@@ -32,6 +32,9 @@ corpora:
 
 accuracy: .venv/installed $(FETCH)
 	$(BIN)/python -m benchmarks.accuracy --corpora "$(CORPORA)" $(ARGS)
+
+methods: .venv/installed $(FETCH)
+	$(BIN)/python -m benchmarks.methods --corpora "$(CORPORA)" $(ARGS)
 
 bench: bench-venv $(FETCH)
 	$(BENCH_BIN)/python -m benchmarks.speed --corpora "$(CORPORA)" $(ARGS)

@@ -1,3 +1,42 @@
-"""A naive Bayes spam filter."""
+"""A naive Bayes spam filter. docs/api.md describes the names below."""
 
 __version__ = "0.1.0"
+
+# Every delivery imports this file, so it imports nothing, not even `typing`, until a name is used.
+TYPE_CHECKING = False
+_HOMES = {
+    "spamnb.api": ("Model", "open_model", "train", "vectorize"),
+    "spamnb.errors": ("SpamnbError",),
+    "spamnb.model.explanation": ("Explanation",),
+    "spamnb.model.vectors": ("Vectors",),
+    "spamnb.model.verdict": ("Verdict",),
+}
+__all__ = [
+    "Explanation",
+    "Model",
+    "SpamnbError",
+    "Vectors",
+    "Verdict",
+    "open_model",
+    "train",
+    "vectorize",
+]
+
+if TYPE_CHECKING:
+    from spamnb.api import Model, open_model, train, vectorize
+    from spamnb.errors import SpamnbError
+    from spamnb.model.explanation import Explanation
+    from spamnb.model.vectors import Vectors
+    from spamnb.model.verdict import Verdict
+else:
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(home), name)
+        raise AttributeError(f"module 'spamnb' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
