@@ -62,7 +62,7 @@ def _described(context: click.Context) -> Iterator[str]:
     yield f"\\fB{context.command_path}\\fR {_text(usage)}"
     yield from _paragraphs(described.help)
     for parameter in described.params:
-        if record := parameter.get_help_record(context):
+        if isinstance(parameter, click.Option) and (record := parameter.get_help_record(context)):
             yield _entry(*record)
     yield from _paragraphs(described.epilog)
 
