@@ -1,0 +1,62 @@
+"""Keep scorers open for as long as their files stay the same."""
+
+import errno
+import os
+import stat
+from contextlib import suppress
+
+from spamnb.errors import NoModelError
+from spamnb.model.folder import OVERLAY, TABLES
+from spamnb.model.scorer import Scorer
+from spamnb.server.config import CACHED_MODELS
+
+_Version = tuple[int, int, int, int] | None
+
+
+class Models:
+    def __init__(self, site: str) -> None:
+        self._site = site
+        self._open: dict[str, tuple[tuple[_Version, _Version], Scorer]] = {}
+
+    def scorer(self, user_folder: str | None) -> Scorer:
+        """The site's, until the user's own has learned enough to give verdicts."""
+        if user_folder:
+            refuse_links(user_folder)
+            with suppress(NoModelError):
+                if (own := self._current(user_folder)).trained:
+                    return own
+        return self._current(self._site)
+
+    def _current(self, folder: str) -> Scorer:
+        # Looked at before opening, so that a change in between is found by the next request.
+        versions = _version(f"{folder}/{TABLES}"), _version(f"{folder}/{OVERLAY}")
+        entry = self._open.pop(folder, None)
+        if entry is None or entry[0] != versions:
+            entry = versions, Scorer.open(folder)
+        self._open[folder] = entry
+        if len(self._open) > CACHED_MODELS:
+            del self._open[next(iter(self._open))]
+        return entry[1]
+
+
+def refuse_links(user_folder: str) -> None:
+    """A link could lead out of the models folder, and opening a pipe would never return."""
+    try:
+        if stat.S_ISDIR(os.lstat(user_folder).st_mode):
+            with os.scandir(user_folder) as entries:
+                if all(
+                    entry.is_file(follow_symlinks=False) or entry.is_dir(follow_symlinks=False)
+                    for entry in entries
+                ):
+                    return
+    except FileNotFoundError:
+        return
+    raise OSError(errno.EPERM, "A user's model must be a real folder of real files", user_folder)
+
+
+def _version(path: str) -> _Version:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
