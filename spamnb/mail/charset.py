@@ -1,8 +1,6 @@
 """Bytes to text: the one place that knows about character sets."""
 
-import codecs
 from contextlib import suppress
-from typing import Any
 
 _DETECTION_BYTES = 4096
 
@@ -13,27 +11,19 @@ def to_text(data: bytes, declared: str = "") -> str:
         return data.decode()  # most mail, which is spared the imports below
     import webencodings
 
-    encoding = _named(declared)
+    encoding = webencodings.lookup(declared)
     # Mail programs write US-ASCII or Latin-1, both windows-1252 here, when they do not know.
     if (encoding is None or encoding.name == "windows-1252") and b"\x1b$" not in data:
         with suppress(UnicodeDecodeError):
             return data.decode("utf-8-sig")
-    if encoding is None or "ascii" in declared:
-        import chardet  # slow to import, and few messages need it
-
-        sample = b"\n".join(line for line in data.splitlines() if not line.isascii()) or data
-        found = chardet.detect(
-            sample[:_DETECTION_BYTES], encoding_era=chardet.EncodingEra.MODERN_WEB
-        )
-        encoding = _named(found["encoding"] or "")
-    return str(webencodings.decode(data, encoding or webencodings.UTF8)[0])
-
-
-def _named(name: str) -> Any:
-    import webencodings
-
-    encoding = webencodings.lookup(name)
-    if name and encoding is None:
+    if encoding and encoding.name != "replacement" and "ascii" not in declared:
+        return str(webencodings.decode(data, encoding)[0])
+    if declared.startswith(("cp", "euc", "iso", "utf")):  # Python's charsets, not its other codecs
         with suppress(LookupError, ValueError):
-            encoding = webencodings.lookup(codecs.lookup(name).name)
-    return None if encoding is None or encoding.name == "replacement" else encoding
+            return data.decode(declared, "replace")
+    import chardet  # slow to import, and few messages need it
+
+    sample = b"\n".join(line for line in data.split(b"\n", 5000) if not line.isascii())
+    sample = (sample if sample and b"\0" not in data else data)[:_DETECTION_BYTES]
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    return data.decode(found["encoding"] or "utf-8", "replace")

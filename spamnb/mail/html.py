@@ -1,40 +1,40 @@
 """The text that an HTML part shows, apart from the text that it hides."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
-from spamnb.mail.styles import (
-    WHITE,
-    Colour,
-    Style,
-    blends,
-    hiding_selectors,
-    read_colour,
-    read_style,
-)
+from spamnb.mail.hidden import remove_hidden
 
-_MAX_TAGS = 10_000
-_MAX_SELECTORS = 50
-_MAX_ANCESTORS = 40
+# The parser's work grows with the square of the tags, so a huge page is read in pieces.
+_TAGS_A_PIECE, _MAX_PIECES = 8000, 4
+_MAX_SHEET_CHARACTERS = 200_000
+_MAX_REOPENED_TAGS = 20_000
+_LONG_PAGE_CHARACTERS = 50_000
 # A preview line is hidden in most newsletters; more than that is padding.
-_PREVIEW_CHARACTERS = 300
+_PREVIEW_LETTERS = 300
 
 _TELLING_TAGS = "style,script,iframe,form,center,blockquote,map,meta"
+_CODE_TAGS = ["style", "script"]
+_UNSHOWN_TAGS = [*_CODE_TAGS, "title", "template", "noframes", "iframe"]
+_FORMATTING = "(?i:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\\s/>])"
 
 # Words run on through inline tags and end at these.
 _BLOCK = re.compile(
-    r"<(?=/?(?:[pP]|[tT][dDhH]|[dD][iI][vV]|[bBhH][rR1-6]|[lL][iI]|d[dt]|option|center|blockquote|pre|section|table)[\s/>])"
+    r"<(?=/?(?:[pP]|[tT][dDhH]|[dD](?i:iv|d|t)|[bBhH][rR1-6]|[lL][iI]|[oOuU][lL]|[tT](?i:able)"
+    r"|[cC](?i:enter|aption)|[bB](?i:lockquote|utton)|[pP](?i:re)|[oO](?i:ption)"
+    r"|section|article|header|footer|address)[\s/>])"
 )
-_SPLIT_WORD = re.compile(r"<(?<=[a-zA-Z]<)(?:!--[^<>]*>|\w+[^<>]*></\w+>)[a-zA-Z]")
+_SPLIT_WORD = re.compile(r"<(?<=[a-zA-Z]<)(?:!--[^<>]*+>|\w[^<>]*+></\w++>)[a-zA-Z]")
 _LETTER_ENTITY = re.compile(
-    r"&#(?:0*(?:6[5-9]|[78]\d|9[7-9]|1[01]\d|12[0-2])|[xX]0*[46][1-9a-fA-F]|[xX]0*[57][\daA]);"
+    r"&#(?:0*(?:6[5-9]|[78]\d|9[07-9]|1[01]\d|12[0-2])|[xX]0*[46][1-9a-fA-F]|[xX]0*[57][\daA]);"
 )
 
 
 class Page(NamedTuple):
-    text: str
+    texts: list[str]
     links: list[str]
     images: list[str]
     markup: list[str]
@@ -42,89 +42,75 @@ class Page(NamedTuple):
 
 
 def read_page(source: str) -> Page:
-    source = _bounded(source)
-    disguises = set()
+    page = Page([], [], [], [], set())
     if _SPLIT_WORD.search(source):
-        disguises.add("split-word")
+        page.disguises.add("split-word")
     if _LETTER_ENTITY.search(source):
-        disguises.add("entities")
-    tree = LexborHTMLParser(_BLOCK.sub(" <", source))
-    sheet = "".join(node.text() for node in tree.tags("style"))
-    markup = list(dict.fromkeys(node.tag or "" for node in tree.css(_TELLING_TAGS)))
-    tree.strip_tags(["style", "script", "title", "template", "noframes", "iframe"])
-    if hidden := _remove_hidden(tree, sheet):
-        disguises.add("hidden-text")
-        if hidden > _PREVIEW_CHARACTERS:
-            disguises.add("hidden-padding")
-    links = [node.attrs.sget("href") for node in tree.css("[href]")]
-    images = [node.attrs.sget("src") for node in tree.tags("img")]
-    return Page(tree.text().strip(), links, images, markup, disguises)
+        page.disguises.add("entities")
+    pieces = _pieces(_BLOCK.sub(" <", _without_open_comments(source)))
+    sheet, hidden = "", 0
+    for piece in pieces:
+        tree = LexborHTMLParser(piece)
+        sheet += "".join(node.text() for node in tree.tags("style"))
+        page.markup.extend(dict.fromkeys(node.tag or "" for node in tree.css(_TELLING_TAGS)))
+        if "iframe" in page.markup:
+            page.links.extend(node.attrs.sget("src") for node in tree.tags("iframe"))
+        tree.strip_tags(_UNSHOWN_TAGS)
+        hidden += remove_hidden(tree, sheet[:_MAX_SHEET_CHARACTERS])
+        pictures = tree.tags("img")
+        page.links.extend([node.attrs.sget("href") for node in tree.css("[href]")])
+        page.images.extend([node.attrs.sget("src") for node in pictures])
+        if text := tree.text().strip() or " ".join(n.attrs.sget("alt") for n in pictures).strip():
+            page.texts.append(text)
+    if hidden:
+        page.disguises.add("hidden-text")
+    if hidden > _PREVIEW_LETTERS:
+        page.disguises.add("hidden-padding")
+    # Nobody sends a blank page, so some mail program shows what was taken for hidden.
+    if not page.texts and not page.images and (text := _all_text(pieces[0])):
+        page.texts.append(text)
+    return page
 
 
-def _bounded(source: str) -> str:
+def _all_text(source: str) -> str:
+    tree = LexborHTMLParser(source)
+    tree.strip_tags(_CODE_TAGS)
+    return tree.text().strip()
+
+
+def _without_open_comments(source: str) -> str:
+    """Some mail programs end a comment that is never closed at the next ">"."""
+    if source.find("-->", max(source.rfind("<!--"), 0)) >= 0:
+        return source
+    closed, mark, rest = source.rpartition("-->")
+    return closed + mark + rest.replace("<!--", "<!")
+
+
+def _pieces(source: str) -> list[str]:
+    """The page in a form that is quick to parse: nearly always as it is, and in one piece."""
+    if len(source) > _LONG_PAGE_CHARACTERS:
+        # The quotes close whichever kind the cut left open.
+        source = re.sub(r"(<[a-zA-Z][^<>]{2000})[^<>]*+>", "\\1x'\"'>", source)
     tags = source.count("<")
-    if tags > _MAX_TAGS:
-        source = "<".join(source.split("<", _MAX_TAGS + 1)[:-1])
-    if tags > 1000:
-        # HTML5 reopens each unclosed formatting tag in every later block, which takes quadratic
-        # memory. Under other names they are ordinary elements.
-        source = re.sub(
-            r"<(?=(?i:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>])", "<x", source
-        )
-        source = re.sub(
-            r"</(?=(?i:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s>])", "</x", source
-        )
-    return source
+    if tags > _TAGS_A_PIECE:
+        bare_pair = r"<((?!(?i:style|script|title))\w++)>([^<]*+)</\1>"
+        source = re.sub(r"<(\w++)[^<>]*+>( ?)</\1>", r"\2", re.sub(bare_pair, r"\2", source))
+    # HTML5 reopens each unclosed formatting tag in every later block. <wbr> is never left open.
+    if tags * tags > 4 * _MAX_REOPENED_TAGS and tags * _most_unclosed(source) > _MAX_REOPENED_TAGS:
+        source = re.sub(f"<{_FORMATTING}", "<wbr", source)
+    if tags <= _TAGS_A_PIECE:
+        return [source]
+    pieces = re.findall(f"(?:<?[^<]*+){{1,{_TAGS_A_PIECE}}}", source)[:-1] or [""]
+    del pieces[_MAX_PIECES // 2 : -_MAX_PIECES // 2]
+    return pieces
 
 
-def _remove_hidden(tree: LexborHTMLParser, sheet: str) -> int:
-    """Take out what a reader cannot see, and return how many characters that was."""
-    unseen = tree.css(",".join(["[hidden]", *hiding_selectors(sheet)[:_MAX_SELECTORS]]))
-    for node in tree.css("[style],[color]"):
-        style = _style(node)
-        if style.gone:
-            unseen.append(node)
-        elif style.tiny:
-            unseen += _inheriting_text(node, "tiny")
-        elif (
-            style.colour
-            and (style.background or min(style.colour) > 240)
-            and blends(style.colour, _background(node))
-        ):
-            unseen += _inheriting_text(node, "colour")
-    hidden = 0
-    for node in reversed(unseen):  # children before their parents
-        if node.parent is not None and node.tag not in ("html", "body"):
-            hidden += len("".join(node.text().split()))
-            node.decompose(recursive=False)
-    return hidden
-
-
-def _style(node: LexborNode) -> Style:
-    attributes = node.attrs
-    return read_style(attributes.sget("style") or "color:" + attributes.sget("color"))
-
-
-def _inheriting_text(node: LexborNode, setting: str) -> list[LexborNode]:
-    """The text under a node, down to the elements that set the size or colour for themselves."""
-    found, open_nodes = [], [node]
-    while open_nodes:
-        for child in open_nodes.pop().iter(include_text=True, skip_empty=True):
-            if child.is_text_node:
-                found.append(child)
-            elif child.is_element_node and getattr(_style(child), setting) is None:
-                open_nodes.append(child)
-    return found
-
-
-def _background(node: LexborNode) -> Colour:
-    ancestor: LexborNode | None = node
-    for _ in range(_MAX_ANCESTORS):
-        if ancestor is None or not ancestor.is_element_node:
-            break
-        attributes = ancestor.attrs
-        painted = attributes.sget("bgcolor") or attributes.sget("background")
-        if background := _style(ancestor).background or read_colour(painted):
-            return background
-        ancestor = ancestor.parent
-    return WHITE
+def _most_unclosed(source: str) -> int:
+    open_tags: Counter[str] = Counter()
+    most = depth = 0
+    for closing, name in re.findall(f"<(/?)({_FORMATTING})", source):
+        step = -bool(open_tags[name.lower()]) if closing else 1
+        open_tags[name.lower()] += step
+        depth += step
+        most = max(most, depth)
+    return most

@@ -1,20 +1,25 @@
 """A message as its reader sees it: headers, text, links and attachments."""
 
 import re
+from contextlib import suppress
 
 from fast_mail_parser import PyLazyMimePart
 
+from spamnb.errors import UnreadableMailError
 from spamnb.mail.charset import to_text
-from spamnb.mail.mime import TRANSFER_HEADER, forwarded_message, header, parse_tree
+from spamnb.mail.mime import TRANSFER_HEADER, encoded_content, forwarded_message, header, parse_tree
 from spamnb.mail.transfer import decode_transfer
 
 # Work on a message is bounded by these, whatever its size.
-_MAX_PART_BYTES = 4 * 1024 * 1024
-_MAX_TEXT_PARTS, _BYTES_A_PART = 30, 200_000
+_MAX_PART_BYTES = 2 * 1024 * 1024
+_MAX_WORK = 2 * _MAX_PART_BYTES  # in bytes of text, with parts and tags priced as below
+_WORK_A_PART, _WORK_A_TAG = 4000, 100
+_UNSHOWN_BYTES = 2048
 _MAX_FORWARDS = 5
 _MAX_LISTED_PARTS = 50
 
 _CHARSET = re.compile(r"charset\s*=[\s\"']*([^\s\"';]+)")
+_META_CHARSET = rb"(?i)<meta[^<>]{1,200}charset=[\"']?([\w-]+)"
 
 
 class Message:
@@ -39,7 +44,7 @@ class Message:
         self.size = 0
         """Bytes in the parts that were read, before decoding."""
         self.disguises: set[str] = set()
-        self._text_parts_left, self._forwards_left = _MAX_TEXT_PARTS, _MAX_FORWARDS
+        self._work_left, self._forwards_left = _MAX_WORK, _MAX_FORWARDS
         self._read(root, self.headers)
 
     def header(self, name: str) -> str:
@@ -48,30 +53,32 @@ class Message:
     def _read(self, part: PyLazyMimePart, headers: dict[str, list[str]] | None = None) -> None:
         kind = part.content_type
         if len(self.parts) < _MAX_LISTED_PARTS:
-            self.parts.append(kind)
+            self.parts.append(kind.replace("x-kept-", ""))
             self.size += 0 if part.children else part.encoded_size or 0
             if part.filename:
                 self.filenames.append(part.filename)
-        if self._text_parts_left <= 0:
+        if self._work_left <= 0:
             return
         if kind == "multipart/alternative":
             self._read_alternatives(part.children)
         elif self._forwards_left and (forwarded := forwarded_message(part)):
             self._read_forwarded(forwarded)
         elif part.children:
-            for child in part.children:
+            # Attachments last, so that they cannot crowd out the body.
+            for child in sorted(part.children, key=lambda child: bool(child.filename)):
                 self._read(child)
-        elif kind.startswith(("text", "message/")) or "/" not in kind:
-            text = self._decode(part, headers or _headers(part), _MAX_PART_BYTES)
-            # Empty parts are free, and a large one counts as several.
-            self._text_parts_left -= (len(text) > 20) + len(text) // _BYTES_A_PART
-            if kind.startswith("text/html") or text[:200].lstrip()[:5].lower() in (
-                "<html",
-                "<!doc",
-            ):
-                self._read_html(text)
-            elif text and not text.isspace():
-                self.texts.append(text)
+        elif kind.startswith(("text", "message/")) or "/" not in kind or _is_web_page(part):
+            self._read_text(part, headers or _headers(part))
+
+    def _read_text(self, part: PyLazyMimePart, headers: dict[str, list[str]]) -> None:
+        text = self._decode(_start_and_end(encoded_content(part)), headers)
+        if not text or text.isspace():
+            return
+        self._work_left -= _WORK_A_PART + len(text)
+        if _is_web_page(part) or text[:200].lstrip()[:5].lower() in ("<html", "<!doc"):
+            self._read_html(text)
+        else:
+            self.texts.append(text)
 
     def _read_alternatives(self, parts: list[PyLazyMimePart]) -> None:
         """Readers show the richest alternative, so a plain decoy beside it says nothing."""
@@ -81,47 +88,71 @@ class Message:
         for part in rich[-1:]:
             self._read(part)
         if len(self.texts) + len(self.images) > shown:
-            self.unshown += [self._decode(part, _headers(part), 2048) for part in plain[:1]]
+            self.unshown += [
+                self._decode(encoded_content(part)[:_UNSHOWN_BYTES], _headers(part))
+                for part in plain[:1]
+            ]
         else:
             for part in plain or [part for part in parts if part not in rich]:
                 self._read(part)
 
     def _read_forwarded(self, raw: bytes) -> None:
         self._forwards_left -= 1
-        inner = parse_tree(raw)
-        headers = _headers(inner)
-        self.texts += headers.get("subject", [])[:1]
-        self._read(inner, headers)
+        with suppress(UnreadableMailError):  # the message around it can still be judged
+            inner = parse_tree(_start_and_end(raw))
+            headers = _headers(inner)
+            self.texts += headers.get("subject", [])[:1]
+            self._read(inner, headers)
 
     def _read_html(self, source: str) -> None:
         from spamnb.mail.html import read_page  # the parser is slow to import
 
         page = read_page(source)
-        if page.text:
-            self.texts.append(page.text)
+        self._work_left -= _WORK_A_TAG * source.count("<")
+        self.texts += page.texts
         self.links += page.links
         self.images += page.images
         self.markup += page.markup
         self.disguises |= page.disguises
 
-    def _decode(self, part: PyLazyMimePart, headers: dict[str, list[str]], limit: int) -> str:
+    def _decode(self, content: bytes, headers: dict[str, list[str]]) -> str:
         declared = _CHARSET.search(headers.get("content-type", [""])[0].lower())
         charset = declared[1] if declared else ""
         if charset and charset not in self.charsets:
             self.charsets.append(charset)
-        content = part.content or b""
-        if len(content) > limit:
-            content = content[: content.rfind(b"\n", limit // 2, limit) + 1 or limit]
-        encoding = headers.get(TRANSFER_HEADER, [""])[0].lower()
-        return to_text(decode_transfer(content, encoding), charset)
+        content = decode_transfer(content, headers.get(TRANSFER_HEADER, [""])[0].lower())
+        if not charset and not content.isascii():
+            meta = re.search(_META_CHARSET, content[:2048])
+            charset = meta[1].decode().lower() if meta else ""
+        return to_text(content, charset)
+
+
+def _is_web_page(part: PyLazyMimePart) -> bool:
+    is_html = part.content_type.startswith("text/html")
+    return is_html or part.filename.lower().endswith((".htm", ".html"))
+
+
+def _start_and_end(content: bytes) -> bytes:
+    """Huge content without its middle, cut between lines or else between groups of base64."""
+    if len(content) <= _MAX_PART_BYTES:
+        return content
+    half = _MAX_PART_BYTES // 2
+    end = (len(content) - half) // 4 * 4
+    stop = content.rfind(b"\n", half - 1000, half) + 1 or half
+    resume = content.find(b"\n", end, end + 1000) + 1 or end
+    return content[:stop] + content[resume:]
 
 
 def _without_report(root: PyLazyMimePart) -> PyLazyMimePart:
     """SpamAssassin can wrap spam in a report of its verdict; the message is the attachment."""
     for part in root.children[1:2]:
-        is_original = part.children and "x-spam-type=original" in header(part, "content-type")
-        if is_original and header(root, "x-spam-checker-version"):
-            return part.children[0]
+        if (
+            part.content_type.startswith("message/")
+            and "x-spam-type=original" in header(part, "content-type")
+            and header(root, "x-spam-checker-version")
+            and (original := forwarded_message(part))
+        ):
+            return parse_tree(original)
     return root
 
 

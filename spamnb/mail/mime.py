@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from itertools import islice
 
 from fast_mail_parser import MimeStructureError, ParseError, PyLazyMimePart, parse_email_tree
 
@@ -16,6 +17,16 @@ TRANSFER_HEADER = "x-kept-content-transfer-encoding"
 _RENAMED = b"\nx-kept-"
 _TRANSFER = re.compile(rb"\n(?=[Cc](?i:ontent-transfer-encoding))")
 _STRAY_HEADER_LINE = re.compile(rb"\n(?![ \t]|[^\s:]+[ \t]*:)(?=.*\n[\w-]+:)")
+# Likewise it copies a forwarded message once for each level that it lies under, unless renamed.
+_UNOPENED = b"/x-kept-rfc822"
+_FORWARD_TYPES = ("message/rfc822", "message/global", "message/x-kept-rfc822")
+# Up to this size no message can cost the parser much, so most mail skips `_tame`.
+_SMALL_BYTES = 64 * 1024
+_MANY_ENCODED_WORDS = 500
+# A line that looks like a boundary, and not like a rule or a patch, with the header under it.
+_PART_HEADER = rb"\n--(?:-*+[^\s-]\S*+[ \t]*+(?=\n)|.*+(?=\n[\w-]++:))(?:\n(?!--).++){0,1000000}"
+_TOO_MANY = f"it has more than {MAX_PARTS} parts"
+_TOO_LONG = f"its header is longer than {MAX_HEADER_BYTES >> 20} MiB"
 _TOO_DEEP = f"its parts are nested more than {MAX_NESTING} deep"
 
 
@@ -39,15 +50,23 @@ def header(part: PyLazyMimePart, name: str) -> str:
     return ""
 
 
+def encoded_content(part: PyLazyMimePart) -> bytes:
+    """A part's bytes as they were sent, before any transfer decoding."""
+    try:
+        content = part.content or b""
+    except ParseError:
+        return b""
+    if b"x-kept-" not in content:
+        return content
+    return (b"\n" + content).replace(_RENAMED, b"\n").replace(_UNOPENED, b"/rfc822")[1:]
+
+
 def forwarded_message(part: PyLazyMimePart) -> bytes | None:
     """The message that this part holds, if it holds one."""
-    if part.content_type not in (
-        "message/rfc822",
-        "message/global",
-    ) and not part.filename.lower().endswith(".eml"):
+    if part.content_type not in _FORWARD_TYPES and not part.filename.lower().endswith(".eml"):
         return None
-    content = (b"\n" + (part.content or b"")).replace(_RENAMED, b"\n")[1:]
-    return decode_transfer(content, header(part, TRANSFER_HEADER).lower()).strip(b"\n") or None
+    encoding = header(part, TRANSFER_HEADER).lower()
+    return decode_transfer(encoded_content(part), encoding).strip(b"\n") or None
 
 
 def attached_messages(raw: bytes) -> list[bytes]:
@@ -74,24 +93,47 @@ def _mend(raw: bytes) -> bytes:
         raw = raw.partition(b"\n")[2].lstrip()
     head, gap, body = raw.rstrip(b"\n").partition(b"\n\n")
     if len(head) > MAX_HEADER_BYTES:
-        raise UnreadableMailError(f"its header is longer than {MAX_HEADER_BYTES >> 20} MiB")
-    if (
-        body.count(b"\n--") > MAX_PARTS
-        and len(re.findall(rb"\n--.*\n(?:\n|[Cc]ontent-)", body)) > 10 * MAX_PARTS
-    ):
-        raise UnreadableMailError(f"it has more than {MAX_PARTS} parts")
+        raise UnreadableMailError(_TOO_LONG)
     head = _STRAY_HEADER_LINE.sub(b"\n ", head)
     if not head.isascii() or b"\x1b" in head:
         head = _header_as_utf8(head, raw)
-    return _TRANSFER.sub(_RENAMED, b"".join((b"\n", head, gap, body)))[1:]
+    raw = _TRANSFER.sub(_RENAMED, b"".join((b"\n", head, gap, body)), count=2 * MAX_PARTS)[1:]
+    return _tame(raw, head) if len(raw) > _SMALL_BYTES else raw
+
+
+def _tame(raw: bytes, head: bytes) -> bytes:
+    """Refuse or rewrite what would take the parser minutes or gigabytes."""
+    if re.search(rb"(?i)multipart/|message/", head):
+        found = islice(re.finditer(_PART_HEADER, raw), 2 * MAX_PARTS + 1)
+        lengths = [part.end() - part.start() for part in found]
+        if len(lengths) > 2 * MAX_PARTS:  # closing boundaries are among them
+            raise UnreadableMailError(_TOO_MANY)
+        if sum(lengths) > MAX_HEADER_BYTES:
+            raise UnreadableMailError(_TOO_LONG)
+        if len(raw) * MAX_NESTING > MAX_MESSAGE_BYTES:
+            raw = re.sub(rb"/(?i:rfc822)(?![\w-])", _UNOPENED, raw, count=MAX_PARTS)
+    if b"?" in raw and raw.count(b"=?") > _MANY_ENCODED_WORDS:
+        # It seeks the end of each encoded word as far as the end of the line.
+        raw = re.sub(rb"=\?(?=(.{0,1000}+))\1(?=.)", rb"\g<0>\n ", raw, count=MAX_PARTS)
+    return raw
 
 
 def _header_as_utf8(head: bytes, raw: bytes) -> bytes:
     """Raw 8-bit header text is UTF-8 by the standard, or else in the charset of the body."""
-    if b"\x1b" not in head and head.decode(errors="ignore").encode() == head:
+    lines = head.split(b"\n")
+    odd = [
+        number
+        for number, line in enumerate(lines)
+        if b"\x1b" in line or line.decode(errors="ignore").encode() != line
+    ]
+    if not odd:
         return head
-    declared = re.search(rb"(?i)charset\s*=\s*[\"']?(?!utf-?16)([\w-]+)", raw[:MAX_HEADER_BYTES])
-    return to_text(head, declared[1].decode().lower() if declared else "").encode()
+    declared = re.search(rb"(?i)charset\s*=\s*[\"']?(?!utf)([\w-]+)", raw[:_SMALL_BYTES])
+    together = b"\n".join(lines[number] for number in odd)
+    text = to_text(together, declared[1].decode().lower() if declared else "")
+    for number, line in zip(odd, text.encode(errors="replace").split(b"\n"), strict=False):
+        lines[number] = line
+    return b"\n".join(lines)
 
 
 def _parse(raw: bytes) -> PyLazyMimePart:
@@ -115,7 +157,7 @@ def _check_parts(root: PyLazyMimePart) -> list[PyLazyMimePart]:
     for _ in range(MAX_NESTING + 1):
         count += len(level)
         if count > MAX_PARTS:
-            raise UnreadableMailError(f"it has more than {MAX_PARTS} parts")
+            raise UnreadableMailError(_TOO_MANY)
         unopened += [p for p in level if not p.children and p.content_type.startswith("multipart/")]
         level = [child for part in level for child in part.children]
         if not level:

@@ -1,4 +1,4 @@
-"""What CSS says about whether text can be seen."""
+"""What CSS says about whether text can be seen. In doubt, it can."""
 
 import re
 from functools import lru_cache
@@ -6,17 +6,28 @@ from typing import NamedTuple
 
 Colour = tuple[int, ...]
 WHITE: Colour = (255, 255, 255)
-PICTURE: Colour = (-255, -255, -255)  # a background that no text blends into
-_NAMED = {"white": WHITE, "black": (0, 0, 0)}
-_PIXELS = {"em": 16.0, "rem": 16.0, "%": 0.16, "pt": 1.33}
+UNKNOWN: Colour = (-255, -255, -255)  # such as a picture; it blends with nothing
+CLEAR: Colour = (999, 999, 999)  # it blends with everything
+_NAMED = {"white": WHITE, "black": (0, 0, 0), "transparent": CLEAR}
+_PIXELS = {"": 1.0, "px": 1.0, "pt": 1.33, "%": 0.16}
+_PIXELS_IN_OTHER_UNITS = 16.0
 _SMALLEST_LEGIBLE_PIXELS = 3
+_FAR_OFF_PIXELS = -500
+_MAX_SELECTORS = 50
+
+_SIDES = ("height", "max-height", "width", "max-width")
+_LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
+_SIMPLE_SELECTOR = re.compile(r"\w*[.#][A-Za-z_][\w-]*", re.ASCII)
+_NAME = re.compile(r"[.#]?[\w-]+|\*")
 
 
 class Style(NamedTuple):
-    gone: bool
+    """A setting is None where the declarations do not mention it."""
+
+    gone: bool | None
     """Nothing inside the element shows, whatever its children say."""
+    invisible: bool | None
     tiny: bool | None
-    """None where the size is inherited."""
     colour: Colour | None
     background: Colour | None
 
@@ -28,63 +39,92 @@ def read_style(declarations: str) -> Style:
         name, _, value = declaration.partition(":")
         rules[name.strip()] = value.strip()
     get = rules.get
-    gone = (
-        get("display") == "none"
-        or get("visibility") in ("hidden", "collapse")
-        or get("color") == "transparent"
-        or _pixels(get("opacity")) < 0.1
-        or (
-            get("overflow") == "hidden"
-            and min(_pixels(get(side)) for side in ("height", "max-height", "width", "max-width"))
-            <= 1
-        )
-        or min(_pixels(get("left")), _pixels(get("top")), _pixels(get("text-indent"))) < -500
-    )
-    size = get("font-size") or get("font")
-    background = get("background-color") or get("background") or get("background-image")
+    size, visibility = get("font-size") or get("font"), get("visibility")
+    paint = get("background-image") or get("background") or ""
+    background = read_colour(paint if "(" in paint else get("background-color") or paint)
     return Style(
-        gone,
+        _is_gone(rules),
+        visibility in ("hidden", "collapse") if visibility else None,
         _pixels(size) < _SMALLEST_LEGIBLE_PIXELS if size else None,
         read_colour(get("color")),
-        None if background in ("transparent", "none") else read_colour(background),
+        None if background == CLEAR else background,
     )
+
+
+def _is_gone(rules: dict[str, str]) -> bool | None:
+    get = rules.get
+    if (
+        get("display") == "none"
+        or _pixels(get("opacity")) < 0.1
+        or (get("overflow") == "hidden" and min(_pixels(get(side)) for side in _SIDES) <= 1)
+        or ("position" in rules and min(map(_pixels, (get("left"), get("top")))) < _FAR_OFF_PIXELS)
+        or _pixels(get("text-indent")) < _FAR_OFF_PIXELS
+    ):
+        return True
+    return False if "display" in rules or "opacity" in rules or "max-height" in rules else None
 
 
 def read_colour(value: str | None) -> Colour | None:
-    if not value:
+    value = (value or "").strip().lower()
+    if value in ("", "none", "inherit"):
         return None
-    value = value.strip().lower()
     if found := re.fullmatch(r"#?([0-9a-f]{3}){1,2}", value):
         digits = found[0].lstrip("#")
         return tuple(bytes.fromhex(digits if len(digits) == 6 else "".join(2 * d for d in digits)))
-    if value.startswith("rgb") and len(numbers := re.findall(r"\d{1,3}", value)) >= 3:
-        return tuple(map(int, numbers[:3]))
-    return _NAMED.get(value, PICTURE)
+    if found := re.fullmatch(
+        r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(,[01])?\)", "".join(value.split())
+    ):
+        return CLEAR if found[4] == ",0" else tuple(map(int, found.groups()[:3]))
+    return _NAMED.get(value, UNKNOWN)
 
 
 def blends(colour: Colour, background: Colour) -> bool:
-    return colour != PICTURE and all(
-        abs(a - b) < 12 for a, b in zip(colour, background, strict=True)
-    )
+    if UNKNOWN in (colour, background):
+        return False
+    return colour == CLEAR or all(abs(a - b) < 12 for a, b in zip(colour, background, strict=True))
 
 
 @lru_cache(maxsize=64)
-def hiding_selectors(sheet: str) -> list[str]:
-    """Selectors of the rules that hide text on every screen, which leaves out @media blocks."""
-    selectors: list[str] = []
-    depth = 0
-    for rule in sheet.split("}"):
+def hiding_rules(sheet: str) -> dict[str, Style]:
+    """By selector, the rules that hide text on every screen, which leaves out @media blocks."""
+    hiding = {
+        selector: style
+        for selectors, style, everywhere in _rules(sheet)
+        if everywhere and (style.gone or style.invisible or style.tiny)
+        for selector in selectors
+        if _SIMPLE_SELECTOR.fullmatch(selector)
+    }
+    return dict(list(hiding.items())[:_MAX_SELECTORS])
+
+
+@lru_cache(maxsize=64)
+def showing_names(sheet: str) -> dict[str, set[str]]:
+    """By setting, the tags, .classes and #ids for which some rule may bring text back to view."""
+    names: dict[str, set[str]] = {setting: set() for setting in Style._fields}
+    for selectors, style, _ in _rules(sheet):
+        subjects = " ".join(selector.rpartition(" ")[2] for selector in selectors)
+        found = _NAME.findall(subjects.lower())
+        for setting, value in zip(Style._fields, style, strict=True):
+            if value not in (None, True, WHITE, CLEAR):
+                names[setting].update(found)
+    return names
+
+
+@lru_cache(maxsize=64)
+def _rules(sheet: str) -> list[tuple[list[str], Style, bool]]:
+    """Each rule's selectors, its style, and whether it holds on every screen."""
+    rules, depth = [], 0
+    for rule in re.sub(r"(?s)/\*.*?(?:\*/|\Z)|<!--|-->", "", sheet).split("}"):
         *openings, declarations = rule.split("{")
-        if depth == 0 and len(openings) == 1 and "@" not in openings[0]:
-            style = read_style(declarations)
-            if style.gone or style.tiny:
-                selectors += re.findall(
-                    r"(?:^|[,/\s])\s*(\w*[.#][A-Za-z_][\w-]*)\s*(?=,|$)", openings[0][-200:]
-                )
+        if openings:
+            selectors = [selector.strip() for selector in openings[-1].split(",")]
+            rules.append((selectors, read_style(declarations), depth + len(openings) == 1))
         depth = max(depth + len(openings) - 1, 0)
-    return selectors
+    return rules
 
 
 def _pixels(length: str | None) -> float:
-    found = length and re.match(r"(-?(?:\d+\.?\d*|\.\d+))(r?em|%|pt)?", length)
-    return float(found[1]) * _PIXELS.get(found[2], 1) if found else float("inf")
+    found = length and _LENGTH.match(length)
+    return (
+        float(found[1]) * _PIXELS.get(found[2], _PIXELS_IN_OTHER_UNITS) if found else float("inf")
+    )

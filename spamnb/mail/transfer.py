@@ -3,6 +3,7 @@
 import binascii
 
 _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+_ASCII = bytes(range(128))
 _NOT_BASE64 = bytes(set(range(256)) - set(_BASE64))
 
 
@@ -16,19 +17,19 @@ def decode_transfer(content: bytes, encoding: str) -> bytes:
     except binascii.Error:
         lines = content.strip().splitlines()
     # Gateways decode a body and leave its header as it was.
-    if not _looks_encoded(b"".join(lines[:4])) and not (
-        len(lines[0]) > 7 and _looks_encoded(lines[0])
-    ):
+    first = lines[0] if lines and len(lines[0]) > 7 else b"?"
+    if not _looks_encoded(first) and not _looks_encoded(b"".join(lines[:4])):
         return content
     # Line by line, so that a lost character spoils one line and a list's footer stays text.
     return b"".join(_salvage(line) if _looks_encoded(line) else b"\n%s\n" % line for line in lines)
 
 
 def _looks_encoded(line: bytes) -> bool:
-    """Prose has gaps between short words; damaged base64 has only the odd stray character."""
+    """Prose has spaces or 8-bit letters; damaged base64 has only the odd stray character."""
     line = line.strip().rstrip(b"=")
     strays = line.translate(None, _BASE64)
-    return 4 * len(strays) <= len(line) and 20 * strays.count(b" ") <= len(line)
+    gaps = strays.count(b" ") + len(strays.translate(None, _ASCII))
+    return 4 * len(strays) <= len(line) and 20 * gaps <= len(line)
 
 
 def _salvage(line: bytes) -> bytes:

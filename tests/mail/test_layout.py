@@ -6,6 +6,7 @@ import pytest
 from spamnb.errors import BadInputError, MissingInputError
 from spamnb.mail.stores.layout import mailbox_files, plan_corpus
 from spamnb.mail.stores.reading import Stored, batches, read_piece
+from spamnb.model.sources import Sources
 
 
 def entry(word, field=""):
@@ -37,7 +38,7 @@ def test_corpus(tmp_path):
     assert [mailbox.label for mailbox in plan_corpus(tmp_path)] == ["ham", None, "spam"]
     assert learned(tmp_path, ["news"])["news"] == "n"
     with pytest.raises(MissingInputError, match="bills"):
-        plan_corpus(tmp_path, ["bills"])
+        Sources([str(tmp_path)]).plan(["bills"])
 
 
 def test_corpus_of_one_class(tmp_path):

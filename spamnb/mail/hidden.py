@@ -1,0 +1,128 @@
+"""Take the text that no reader can see out of an HTML tree."""
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from spamnb.mail.styles import (
+    UNKNOWN,
+    WHITE,
+    Colour,
+    Style,
+    blends,
+    hiding_rules,
+    read_colour,
+    read_style,
+    showing_names,
+)
+
+_MAX_ANCESTORS = 40
+_NEARLY_WHITE = 240
+_HIDDEN_ATTRIBUTE = read_style("display:none")
+# Elements that do not inherit a setting: links have a colour, and tables start afresh in the
+# quirks mode that most mail is shown in.
+_NOT_INHERITING = {"invisible": (), "tiny": ("table",), "colour": ("a", "table")}
+
+
+def remove_hidden(tree: LexborHTMLParser, sheet: str) -> int:
+    """Returns how many letters and digits were hidden."""
+    styled = [(node, _style(node)) for node in tree.css("[style],[color]")]
+    for selector, rule in {"[hidden]": _HIDDEN_ATTRIBUTE, **hiding_rules(sheet)}.items():
+        styled += [(node, _under(rule, _style(node))) for node in tree.css(selector)]
+    unseen: list[LexborNode] = []
+    walked: set[tuple[int, str]] = set()
+    for node, style in styled:
+        if style.gone and not _may_show(node, "gone", sheet):
+            unseen.append(node)
+        elif style.invisible or style.tiny:
+            unseen += _inheriting_text(node, "tiny" if style.tiny else "invisible", sheet, walked)
+        elif (
+            style.colour
+            and (style.background or min(style.colour) > _NEARLY_WHITE)
+            and blends(style.colour, _background(node, sheet))
+        ):
+            unseen += _inheriting_text(node, "colour", sheet, walked)
+    hidden = 0
+    for node in reversed(unseen):  # children before their parents
+        if node.parent is not None and node.tag not in ("html", "body"):
+            hidden += sum(map(str.isalnum, node.text()[:2000]))
+            node.decompose(recursive=False)
+    return hidden
+
+
+def _style(node: LexborNode) -> Style:
+    attributes = node.attrs
+    inline, colour = attributes.sget("style"), attributes.sget("color")
+    return read_style(f"color:{colour};{inline}" if colour else inline)
+
+
+def _under(rule: Style, inline: Style) -> Style:
+    """What is left of a rule's ways to hide once the element's own style has had its say."""
+    return Style(
+        rule.gone and inline.gone is None,
+        rule.invisible and inline.invisible is None,
+        rule.tiny and inline.tiny is None,
+        None,
+        None,
+    )
+
+
+def _may_show(node: LexborNode, setting: str, sheet: str) -> bool:
+    """Whether the style sheet has a rule, for any screen, that may undo this way of hiding."""
+    if not sheet or not (names := showing_names(sheet)[setting]):
+        return False
+    attributes = node.attrs
+    own = ["." + name for name in attributes.sget("class").lower().split()]
+    own.append("#" + attributes.sget("id").lower())
+    if setting != "gone":  # style sheets set `display` for whole tags as a matter of course
+        own += ("*", node.tag or "")
+    return not names.isdisjoint(own)
+
+
+def _inheriting_text(
+    node: LexborNode, setting: str, sheet: str, walked: set[tuple[int, str]]
+) -> list[LexborNode]:
+    """The text under a node, down to the elements that have a setting of their own."""
+    is_inline = getattr(_style(node), setting) is not None
+    if (node.mem_id, setting) in walked or (not is_inline and _may_show(node, setting, sheet)):
+        return []
+    found, open_nodes = [], [node]
+    for parent in open_nodes:
+        walked.add((parent.mem_id, setting))
+        for child in parent.iter(include_text=True, skip_empty=True):
+            if child.is_text_node:
+                found.append(child)
+            elif child.is_element_node and _inherits(child, setting, sheet):
+                open_nodes.append(child)
+    return found
+
+
+def _inherits(node: LexborNode, setting: str, sheet: str) -> bool:
+    if node.tag in _NOT_INHERITING[setting] or getattr(_style(node), setting) is not None:
+        return False
+    if setting == "tiny" and node.tag == "font" and "size" in node.attrs:
+        return False
+    if setting == "colour" and _paint(node, sheet):
+        return False
+    return not _may_show(node, setting, sheet)
+
+
+def _background(node: LexborNode, sheet: str) -> Colour:
+    ancestor: LexborNode | None = node
+    for _ in range(_MAX_ANCESTORS):
+        if ancestor is None or not ancestor.is_element_node:
+            return WHITE
+        if paint := _paint(ancestor, sheet):
+            return paint
+        ancestor = ancestor.parent
+    return UNKNOWN
+
+
+def _paint(node: LexborNode, sheet: str) -> Colour | None:
+    """The element's own background."""
+    attributes = node.attrs
+    if attributes.sget("background"):
+        return UNKNOWN
+    if inline := _style(node).background:
+        return inline
+    if _may_show(node, "background", sheet):
+        return UNKNOWN
+    return read_colour(attributes.sget("bgcolor"))
