@@ -9,7 +9,7 @@ _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _RUNS = regex.compile(f"([{_IDEOGRAPHIC}]+)|([{_UNSPACED}]+)|([^{_IDEOGRAPHIC}{_UNSPACED}]+)")
 _LETTER_WITH_MARKS = regex.compile(r"\X")
 _LATIN = regex.compile(r"\p{Latin}")
-_CYRILLIC_OR_GREEK = regex.compile(r"[\p{Cyrillic}\p{Greek}\p{Armenian}]")
+_CYRILLIC_OR_GREEK = regex.compile(r"(?![μΩ])[\p{Cyrillic}\p{Greek}\p{Armenian}]")  # not units
 
 _CYRILLIC, _LIKE_CYRILLIC = "АВЕКМНОРСТУХаеорсухк", "ABEKMHOPCTYXaeopcyxk"
 _OTHERS = "ІЈЅԚԜӀіјѕԁԛԝһӏмтвнгпьΑΒΕΖΗΙΚΜΝΟΡΤΥΧαεικνορτυχγηωϲօսոհց"

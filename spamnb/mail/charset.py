@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-_DETECTION_BYTES = 4096
+_DETECTION_BYTES = 1024  # enough, and less likely than more to hold a damaged letter
 
 
 def to_text(data: bytes, declared: str = "") -> str:
@@ -26,4 +26,4 @@ def to_text(data: bytes, declared: str = "") -> str:
     sample = b"\n".join(line for line in data.split(b"\n", 5000) if not line.isascii())
     sample = (sample if sample and b"\0" not in data else data)[:_DETECTION_BYTES]
     found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)
-    return data.decode(found["encoding"] or "utf-8", "replace")
+    return data.decode(found["encoding"] or "cp1252", "replace")

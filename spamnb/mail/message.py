@@ -15,10 +15,12 @@ _MAX_PART_BYTES = 2 * 1024 * 1024
 _MAX_WORK = 2 * _MAX_PART_BYTES  # in bytes of text, with parts and tags priced as below
 _WORK_A_PART, _WORK_A_TAG = 4000, 100
 _UNSHOWN_BYTES = 2048
+_MAX_WORDED_FIELD = 1000
 _MAX_FORWARDS = 5
 _MAX_LISTED_PARTS = 50
 
 _CHARSET = re.compile(r"charset\s*=[\s\"']*([^\s\"';]+)")
+_ENCODED_WORD = r"=\?([\w-]+)[^?\s]{0,20}\?([BbQq])\?([^?]*)\?="
 _META_CHARSET = rb"(?i)<meta[^<>]{1,200}charset=[\"']?([\w-]+)"
 
 
@@ -160,4 +162,15 @@ def _headers(part: PyLazyMimePart) -> dict[str, list[str]]:
     headers: dict[str, list[str]] = {}
     for name, values in part.headers.items():
         headers.setdefault(name.lower().rstrip(), []).extend(values)
+    for name in ("subject", "from"):
+        # The parser leaves encoded words that touch other text, lack padding or name a charset
+        # oddly. Mail programs show them.
+        if (found := headers.get(name)) and "=?" in found[0]:
+            found[0] = re.sub(_ENCODED_WORD, _decode_word, found[0][:_MAX_WORDED_FIELD])
     return headers
+
+
+def _decode_word(word: re.Match[str]) -> str:
+    charset, letter, text = word.groups()
+    encoding = "base64" if letter in "Bb" else "quoted-printable"
+    return to_text(decode_transfer(text.replace("_", " ").encode(), encoding), charset.lower())

@@ -34,9 +34,11 @@ class Style(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def read_style(declarations: str) -> Style:
-    rules = {}
+    rules: dict[str, str] = {}
     for declaration in declarations.lower().replace("!important", "").split(";"):
         name, _, value = declaration.partition(":")
+        if name.strip() == "background":  # the shorthand resets what came before it
+            rules.pop("background-color", None)
         rules[name.strip()] = value.strip()
     get = rules.get
     size, visibility = get("font-size") or get("font"), get("visibility")

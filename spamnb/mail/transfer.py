@@ -1,6 +1,7 @@
 """Undo a part's transfer encoding, keeping whatever can be read of a damaged one."""
 
 import binascii
+import re
 
 _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _ASCII = bytes(range(128))
@@ -9,6 +10,8 @@ _NOT_BASE64 = bytes(set(range(256)) - set(_BASE64))
 
 def decode_transfer(content: bytes, encoding: str) -> bytes:
     if "quoted" in encoding:
+        if b"= " in content:  # relays may pad a line after its soft break
+            content = re.sub(rb"= +\r?\n", b"", content)
         return binascii.a2b_qp(content)
     if "base64" not in encoding:
         return content

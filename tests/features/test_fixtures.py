@@ -16,6 +16,7 @@ WORDS = {
     "quoted-printable-with-8-bit": "claim your café today zz",
     "utf-8-undeclared": "un café très serré",
     "utf-8-labelled-ascii": "un café très serré",
+    "greek-letter-in-unit": "5μm",
     "hindi": "नमस्ते दुनिया",
     "thai": "สวั วัส สดี",
     "japanese": "無料 料で です",
