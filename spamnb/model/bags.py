@@ -4,18 +4,19 @@ import time
 from collections.abc import Iterator
 
 from spamnb.features import tokenizer
+from spamnb.features.tokenizer import Bag
 from spamnb.model.examples import Example
-from spamnb.model.ledger import FOLDER, FORGOTTEN, LEARNED, PRUNED, UNLABELLED, WAITING, Ledger
+from spamnb.model.ledger import CORRECTION, FITTED, FOLDER, WAITING, Ledger
 from spamnb.model.scorer import fingerprint
 
 
 def store(
-    ledger: Ledger, example: Example, version: int = tokenizer.VERSION, revive: bool = False
+    ledger: Ledger, example: Example, version: int = tokenizer.VERSION, insist: bool = False
 ) -> tuple[int, bool]:
-    """The message's id, and whether its bag replaced another or none in a message already there.
+    """The message's id, and whether a message that was already there got another bag.
 
-    A new message waits until its label is settled. Forgotten and pruned ones get a bag only if
-    `revive` is set.
+    A new message waits until its label is settled. With `insist`, this copy's bag is taken
+    whatever was held, even for a forgotten or pruned message.
     """
     date = min(example.date or float("inf"), time.time())
     added = ledger.execute(
@@ -24,12 +25,17 @@ def store(
     )
     message, replaced = added.lastrowid or 0, not added.rowcount
     if replaced:
-        message, state, stored_version = ledger.execute(
-            "SELECT id, state, tokenizer FROM messages LEFT JOIN bags USING (id) WHERE digest = ?",
+        message, origin, old_version, old_fingerprint, old = ledger.execute(
+            """SELECT id, origin, tokenizer, fingerprint, packed
+            FROM messages LEFT JOIN bags USING (id) WHERE digest = ?""",
             (example.digest,),
         ).fetchone()
-        if (state in (FORGOTTEN, PRUNED) and not revive) or (stored_version or -1) >= version:
+        if (old_version, old) == (version, example.packed) or (old is None and not insist):
             return message, False
+        if not insist and old_version == version:
+            check_bag(ledger, old_fingerprint, old)
+            if origin == CORRECTION or _bulk(old) < _bulk(example.packed):
+                return message, False
         ledger.execute("UPDATE messages SET date = coalesce(date, ?) WHERE id = ?", (date, message))
     ledger.execute(
         "REPLACE INTO bags VALUES (?, ?, ?, ?)",
@@ -38,16 +44,31 @@ def store(
     return message, replaced
 
 
-def fitted_bags(ledger: Ledger) -> Iterator[tuple[str | None, str, bytes, bytes]]:
-    """Label, origin, fingerprint and bag, in the order of the digests, which no run can change."""
+def _bulk(packed: bytes) -> tuple[object, ...]:
+    """Copies of one message may differ in their route. The barest counts, whichever came first."""
+    bag = Bag.unpack(packed)
+    return len(bag.marks), bag.measurements, packed
+
+
+def fitted_bags(ledger: Ledger) -> Iterator[tuple[str | None, bytes]]:
+    """Each label and bag, in the order of the digests, which no run can change."""
     rows = ledger.execute(
-        """SELECT label, origin, fingerprint, packed FROM messages LEFT JOIN bags USING (id)
+        """SELECT label, fingerprint, packed FROM messages LEFT JOIN bags USING (id)
         WHERE +state IN (?, ?) ORDER BY digest""",
-        (LEARNED, UNLABELLED),
+        FITTED,
     )
-    for row in rows:
-        check_bag(ledger, row[2], row[3])
-        yield row
+    for label, expected, packed in rows:
+        check_bag(ledger, expected, packed)
+        yield label, packed
+
+
+def corrected_bags(ledger: Ledger) -> dict[bytes, str]:
+    """Labels by fingerprint. Where two corrected messages have one bag, the later word holds."""
+    rows = ledger.execute(
+        "SELECT fingerprint, label FROM messages JOIN bags USING (id) WHERE origin = ? ORDER BY corrected",
+        (CORRECTION,),
+    )
+    return dict(rows)
 
 
 def check_bag(ledger: Ledger, expected: bytes, packed: object) -> None:

@@ -10,9 +10,9 @@ from spamnb.model.bags import store
 from spamnb.model.examples import Example
 from spamnb.model.folder import OVERLAY
 from spamnb.model.labelling import folders_of
-from spamnb.model.ledger import CORRECTION, FORGOTTEN, LEARNED, PRUNED, Ledger, open_ledger
+from spamnb.model.ledger import CORRECTION, FORGOTTEN, LEARNED, Ledger, open_ledger
 from spamnb.model.overlay import Overlay
-from spamnb.model.publishing import current_scorer, publish, refit
+from spamnb.model.publishing import current_scorer, publish, refit, refit_and_shred, repair
 from spamnb.model.workers import Workers
 
 _MOST_QUICK_STEPS = 20
@@ -39,11 +39,9 @@ def learn(
         new = 0
         corrected: list[Bag] = []
         for example, mail_folder in examples:
-            old_label, old_origin = _correct(ledger, example, label, mail_folder, now)
-            new += old_label != label
-            if (old_label, old_origin) != (label, CORRECTION) and len(
-                corrected
-            ) <= _MOST_QUICK_STEPS:
+            had_label, was_corrected = _correct(ledger, example, label, mail_folder, now)
+            new += not had_label
+            if not was_corrected and len(corrected) <= _MOST_QUICK_STEPS:
                 corrected.append(Bag.unpack(example.packed))
         overlay = Overlay(scorer) if scorer and label in scorer.classes else None
         if overlay and not corrected:
@@ -60,27 +58,25 @@ def learn(
 def forget(folder: str, digests: Sequence[bytes], workers: Workers = Workers()) -> int:
     """Returns how many of the messages the model knew. Only a refit undoes them exactly."""
     with open_ledger(folder) as ledger:
-        query = "SELECT id FROM messages WHERE digest = ? AND state NOT IN (?, ?)"
-        known = {
-            row[0]
-            for digest in digests
-            for row in ledger.execute(query, (digest, FORGOTTEN, PRUNED))
-        }
+        query = "SELECT id FROM messages WHERE digest = ? AND state != ?"
+        known = {row[0] for digest in digests for row in ledger.execute(query, (digest, FORGOTTEN))}
         if known:
             ledger.keep_digest_only(known, FORGOTTEN)
             ledger.executemany(
                 "UPDATE messages SET corrected = ? WHERE id = ?", [(time.time(), n) for n in known]
             )
-            refit(ledger, workers)
+            refit_and_shred(ledger, workers)
+        else:
+            repair(ledger)
         return len(known)
 
 
 def _correct(
     ledger: Ledger, example: Example, label: str, mail_folder: str | None, now: float
-) -> tuple[str | None, str]:
-    """Returns the label and the origin that the message had."""
-    message, _ = store(ledger, example, revive=True)
-    before: tuple[str | None, str] = ledger.execute(
+) -> tuple[bool, bool]:
+    """Whether it had that label, and whether this very copy had it by a correction."""
+    message, replaced = store(ledger, example, insist=True)
+    old_label, origin = ledger.execute(
         "SELECT label, origin FROM messages WHERE id = ?", (message,)
     ).fetchone()
     folders = folders_of(ledger, message)
@@ -93,4 +89,4 @@ def _correct(
         "UPDATE messages SET state = ?, label = ?, origin = ?, corrected = ?, folders = ? WHERE id = ?",
         (LEARNED, label, CORRECTION, now, b"\0".join(sorted(folders)), message),
     )
-    return before
+    return old_label == label, (old_label, origin) == (label, CORRECTION) and not replaced

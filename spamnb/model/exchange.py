@@ -2,8 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from spamnb.errors import BadInputError, NewerModelError, UsageError
 from spamnb.features.measurements import NAMES
@@ -12,11 +13,11 @@ from spamnb.model.bags import check_bag, store
 from spamnb.model.examples import Example
 from spamnb.model.ledger import (
     CORRECTION,
+    FITTED,
     FOLDER,
     FORGOTTEN,
     LEARNED,
     PRUNED,
-    UNLABELLED,
     Ledger,
     open_ledger,
 )
@@ -25,8 +26,31 @@ from spamnb.model.settings import Settings, is_class_name
 from spamnb.model.tables import FORMAT
 
 _KIND = "spamnb export"
-_STATES = (LEARNED, UNLABELLED, FORGOTTEN, PRUNED)
+_STATES = (*FITTED, FORGOTTEN, PRUNED)
 _MOST_TOKENS = 30_000  # a token's count must fit the matrix's 16 bits
+_DIGEST_BYTES = 16
+_MALFORMED = (
+    ValueError,
+    KeyError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    UsageError,
+)
+
+_Parsed = TypeVar("_Parsed")
+
+
+class _Record(NamedTuple):
+    digest: bytes
+    state: str
+    label: str | None
+    origin: str
+    corrected: float | None
+    example: Example | None = None
+    """Forgotten and pruned mail has none."""
+    tokenizer: int = 0
 
 
 def export_lines(folder: str) -> Iterator[bytes]:
@@ -47,7 +71,7 @@ def export_lines(folder: str) -> Iterator[bytes]:
         )
         for digest, fingerprint, packed, *values in rows:
             record = {"digest": digest.hex()} | dict(zip(fields, values, strict=True))
-            if record["state"] in (LEARNED, UNLABELLED):
+            if record["state"] in FITTED:
                 check_bag(ledger, fingerprint, packed)
                 marks, words, numbers = packed.decode().split("\n")
                 record |= {
@@ -60,106 +84,99 @@ def export_lines(folder: str) -> Iterator[bytes]:
 
 def import_lines(folder: str, lines: Iterable[bytes], name: str) -> tuple[int, dict[str, int]]:
     """Restore into an empty model, or merge. Returns how many records were taken, and the totals."""
-    records = _records(lines, name)
-    settings = next(records)
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    cut_short = BadInputError(f"{name} is empty or cut short; export it again")
+    if not (first := next(numbered, None)):
+        raise cut_short
+    expected, settings = _parsed(partial(_heading, name), name, *first)
     with open_ledger(folder, create=True) as ledger:
         if not ledger.execute("SELECT 1 FROM messages").fetchone():
             ledger.change_settings(settings)
-        taken = sum(_merge(ledger, record) for record in records)
-        ledger.change_settings(
-            {
-                "classes": sorted(
-                    {*ledger.settings().classes, *ledger.class_sizes()} - {"ham", "spam"}
-                )
-            }
-        )
+        taken = [_merge(ledger, _parsed(_record, name, *line)) for line in numbered]
+        if len(taken) != expected:
+            raise cut_short
+        classes = {*ledger.settings().classes, *ledger.class_sizes()} - {"ham", "spam"}
+        ledger.change_settings({"classes": sorted(classes)})
         refit(ledger)
-        return taken, ledger.class_sizes()
+        return sum(taken), ledger.class_sizes()
 
 
 def _line(record: dict[str, Any]) -> bytes:
     return json.dumps(record, ensure_ascii=False).encode() + b"\n"
 
 
-def _records(lines: Iterable[bytes], name: str) -> Iterator[dict[str, Any]]:
-    """The settings, then each message. Raises before the end if any of it is wrong or missing."""
-    number, expected, count = 0, None, 0
+def _parsed(
+    read: Callable[[dict[str, Any]], _Parsed], name: str, number: int, line: bytes
+) -> _Parsed:
     try:
-        for number, line in enumerate(lines, 1):  # noqa: B007 - the error names it
-            if not line.strip():
-                continue
-            record = json.loads(line)
-            if expected is None:
-                expected = _checked_heading(record, name)["messages"]
-                yield record["settings"]
-            else:
-                count += 1
-                yield _checked(record)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, UsageError):
+        return read(json.loads(line))
+    except _MALFORMED:
         raise BadInputError(
             f"line {number} of {name} is not what `spamnb export` writes; export it again"
         ) from None
-    if count != expected:
-        raise BadInputError(f"{name} is empty or cut short; export it again")
 
 
-def _checked_heading(heading: dict[str, Any], name: str) -> dict[str, Any]:
-    if heading["kind"] != _KIND:
-        raise ValueError
-    if heading["format"] > FORMAT:
+def _heading(name: str, fields: dict[str, Any]) -> tuple[int, dict[str, Any]]:
+    """How many records follow, and the settings."""
+    _require(fields["kind"] == _KIND)
+    if fields["format"] > FORMAT:
         raise NewerModelError(
-            f"{name} has format {heading['format']} and this spamnb reads up to {FORMAT}; upgrade spamnb"
+            f"{name} has format {fields['format']} and this spamnb reads up to {FORMAT}; upgrade spamnb"
         )
-    Settings().changed(heading["settings"])
-    return heading
+    settings = Settings().changed(fields["settings"])
+    counts = (settings.min_messages, settings.min_count, settings.max_vocabulary or 1)
+    _require(all(type(count) is int for count in counts))
+    _require(all(isinstance(token, str) for token in settings.vocabulary or ()))
+    return fields["messages"], fields["settings"]
 
 
-def _checked(record: dict[str, Any]) -> dict[str, Any]:
-    state, record["digest"] = record["state"], bytes.fromhex(record["digest"])
-    times = (record.get("date", 0), record.get("corrected", 0))
-    sound = state in _STATES and len(record["digest"]) == 16 and all(map(math.isfinite, times))
-    sound &= is_class_name(record["label"]) if state == LEARNED else "label" not in record
-    sound &= record["origin"] == FOLDER or (
-        record["origin"] == CORRECTION and state == LEARNED and "corrected" in record
-    )
-    if state in (LEARNED, UNLABELLED):
-        bag = Bag(
-            record["marks"].encode().split(),
-            record["words"].encode().split(),
-            tuple(record["measurements"]),
-        )
-        sound &= len(bag.measurements) == len(NAMES) and all(
-            0 <= n < 2**40 for n in bag.measurements
-        )
-        sound &= len(bag.marks) + len(bag.words) <= _MOST_TOKENS and 0 < record["tokenizer"] < 2**31
-        record["packed"] = bag.packed()
-    if not sound:
+def _record(fields: dict[str, Any]) -> _Record:
+    digest, state, origin = bytes.fromhex(fields["digest"]), fields["state"], fields["origin"]
+    label, corrected = fields.get("label"), _time(fields.get("corrected"))
+    _require(len(digest) == _DIGEST_BYTES and state in _STATES)
+    _require(is_class_name(fields["label"]) if state == LEARNED else label is None)
+    _require(origin == FOLDER or (origin == CORRECTION and state == LEARNED and bool(corrected)))
+    if state not in FITTED:
+        return _Record(digest, state, label, origin, corrected)
+    _require(type(fields["tokenizer"]) is int and 0 < fields["tokenizer"] < 2**31)
+    example = Example(digest, _bag(fields).packed(), _time(fields.get("date")))
+    return _Record(digest, state, label, origin, corrected, example, fields["tokenizer"])
+
+
+def _bag(fields: dict[str, Any]) -> Bag:
+    marks, words = fields["marks"].encode().split(), fields["words"].encode().split()
+    measurements = tuple(fields["measurements"])
+    _require(len(marks) + len(words) <= _MOST_TOKENS)
+    _require(len(measurements) == len(NAMES) and all(0 <= n < 2**40 for n in measurements))
+    return Bag(marks, words, measurements)
+
+
+def _time(seconds: float | None) -> float | None:
+    _require(seconds is None or math.isfinite(seconds))
+    return None if seconds is None else float(seconds)
+
+
+def _require(holds: bool) -> None:
+    if not holds:
         raise ValueError
-    return record
 
 
-def _merge(ledger: Ledger, record: dict[str, Any]) -> bool:
+def _merge(ledger: Ledger, record: _Record) -> bool:
     """The user's latest act wins. Between two labels from folders, the model keeps its own."""
-    digest, state = record["digest"], record["state"]
-    if held := ledger.execute(
-        "SELECT state, corrected FROM messages WHERE digest = ?", (digest,)
-    ).fetchone():
-        unsettled = state == LEARNED and held[0] not in (LEARNED, FORGOTTEN, PRUNED)
-        if not unsettled and record.get("corrected", 0) <= (held[1] or 0):
+    query = "SELECT state, corrected FROM messages WHERE digest = ?"
+    if held := ledger.execute(query, (record.digest,)).fetchone():
+        state, corrected = held
+        settles_it = record.state == LEARNED and state not in (LEARNED, FORGOTTEN, PRUNED)
+        if not settles_it and (record.corrected or 0) <= (corrected or 0):
             return False
-    if "packed" in record:
-        store(
-            ledger,
-            Example(digest, record["packed"], record.get("date")),
-            record["tokenizer"],
-            revive=True,
-        )
+    if record.example:
+        store(ledger, record.example, record.tokenizer, insist=True)
     (message,) = ledger.execute(
         """INSERT INTO messages (digest, state, label, origin, corrected) VALUES (?1, ?2, ?3, ?4, ?5)
         ON CONFLICT (digest) DO UPDATE SET state = ?2, label = ?3, origin = ?4, corrected = ?5, folders = NULL
         RETURNING id""",
-        (digest, state, record.get("label"), record["origin"], record.get("corrected")),
+        (record.digest, record.state, record.label, record.origin, record.corrected),
     ).fetchone()
-    if "packed" not in record:
-        ledger.keep_digest_only([message], state)
+    if not record.example:
+        ledger.keep_digest_only([message], record.state)
     return True

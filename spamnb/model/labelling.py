@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spamnb.model.ledger import (
     CONFLICT,
     CORRECTION,
+    FITTED,
     FOLDER,
     FORGOTTEN,
     LEARNED,
@@ -44,59 +45,70 @@ class Outcome(NamedTuple):
     """Whether the tables must be fitted again."""
 
 
+class _Found(NamedTuple):
+    """A row of _UNSETTLED. The two labels differ if the message lies under several."""
+
+    message: int
+    state: str
+    label: str | None
+    origin: str
+    lowest: str | None
+    highest: str | None
+    filed: float
+
+
 def settle(ledger: Ledger, wait_days: float) -> Outcome:
-    (found,) = ledger.execute(
-        "SELECT count(DISTINCT message) FROM run JOIN sightings USING (file)"
-    ).fetchone()
     due = time.time() - wait_days * _DAY
-    learned: Counter[str] = Counter()
-    others: Counter[str] = Counter()
-    conflicts, updates, changed = [], [], False
-    for message, state, label, origin, lowest, highest, filed in ledger.execute(
-        _UNSETTLED
-    ).fetchall():
-        new_state, new_label = LEARNED, lowest
-        if state in (FORGOTTEN, PRUNED):
-            others[FORGOTTEN] += 1
-            continue
-        if lowest is None:
-            if state == LEARNED:
-                continue
-            new_state = UNLABELLED
-        elif origin == CORRECTION and (
-            not _moved_since_correction(ledger, message) or label in (lowest, highest)
-        ):
-            continue
-        if lowest != highest:
-            new_state, new_label = CONFLICT, None
-            conflicts.append([os.fsdecode(path) for path, _ in _places(ledger, message)])
-        elif lowest and state != LEARNED and filed > due:
-            new_state, new_label = WAITING, None
-        if new_state != LEARNED:
-            others[new_state] += 1
-        elif state == LEARNED:
-            others["relabelled"] += 1
-        else:
-            learned[lowest] += 1
-        if (new_state, new_label) != (state, label):
-            updates.append((new_state, new_label, FOLDER, message))
-            changed |= not {state, new_state}.isdisjoint((LEARNED, UNLABELLED))
+    unsettled = map(_Found._make, ledger.execute(_UNSETTLED).fetchall())
+    decided = [(found, state) for found in unsettled if (state := _new_state(ledger, found, due))]
+    changes = [
+        (found, state) for found, state in decided if state == LEARNED or state != found.state
+    ]
     ledger.executemany(
         "UPDATE messages SET state = ?, label = ?, origin = ?, corrected = NULL, folders = NULL WHERE id = ?",
-        updates,
+        [
+            (state, found.lowest if state == LEARNED else None, FOLDER, found.message)
+            for found, state in changes
+        ],
     )
     _drop_vanished(ledger)
-    known = found - learned.total() - others.total()
-    return Outcome(
-        learned,
-        others["relabelled"],
-        known,
-        others[WAITING],
-        others[UNLABELLED],
-        others[FORGOTTEN],
-        conflicts,
-        changed,
+
+    (in_this_run,) = ledger.execute(
+        "SELECT count(DISTINCT message) FROM run JOIN sightings USING (file)"
+    ).fetchone()
+    states = Counter(state for _, state in decided)
+    learned = Counter(
+        str(found.lowest) for found, state in changes if state == LEARNED and found.state != LEARNED
     )
+    return Outcome(
+        learned=learned,
+        relabelled=states[LEARNED] - learned.total(),
+        known=in_this_run - len(decided),
+        waiting=states[WAITING],
+        unlabelled=states[UNLABELLED],
+        left_out=states[FORGOTTEN] + states[PRUNED],
+        conflicts=[
+            [os.fsdecode(path) for path, _ in _places(ledger, found.message)]
+            for found, state in decided
+            if state == CONFLICT
+        ],
+        changed=any(state in FITTED or found.state in FITTED for found, state in changes),
+    )
+
+
+def _new_state(ledger: Ledger, found: _Found, due: float) -> str | None:
+    """None if the message is learned and keeps its label."""
+    if found.state in (FORGOTTEN, PRUNED):
+        return found.state
+    if found.lowest is None:
+        return None if found.state == LEARNED else UNLABELLED
+    if found.origin == CORRECTION:
+        moved = _moved_since_correction(ledger, found.message)
+        if not moved or found.label in (found.lowest, found.highest):
+            return None
+    if found.lowest != found.highest:
+        return CONFLICT
+    return WAITING if found.state != LEARNED and found.filed > due else LEARNED
 
 
 def folders_of(ledger: Ledger, message: int) -> set[bytes]:
@@ -117,17 +129,17 @@ def _moved_since_correction(ledger: Ledger, message: int) -> bool:
     ).fetchone()
     places = _places(ledger, message)
     before, now = set(noted.split(b"\0")) if noted else set(), {folder for _, folder in places}
-    if now == before:
+    # A further copy is not noted: once the first is deleted, copying has become moving.
+    stayed = before & now
+    if stayed != before or not before:
+        ledger.execute(
+            "UPDATE messages SET folders = ? WHERE id = ?",
+            (b"\0".join(sorted(stayed or now)), message),
+        )
+    if stayed or not before:
         return False
-    ledger.execute(
-        "UPDATE messages SET folders = ? WHERE id = ?", (b"\0".join(sorted(now)), message)
-    )
     # A move changes a file's ctime, which tells a move before the correction from one after it.
-    return (
-        bool(before)
-        and before.isdisjoint(now)
-        and any(_changed_at(path) > corrected for path, _ in places)
-    )
+    return any(_changed_at(path) > corrected for path, _ in places)
 
 
 def _changed_at(path: bytes) -> float:

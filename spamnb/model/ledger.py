@@ -15,16 +15,16 @@ from spamnb.model.tables import FORMAT
 
 # Where a message's label came from.
 FOLDER, CORRECTION = "folder", "correction"
-# Its state. Only the first two reach the tables, and the last two keep nothing but a digest.
-LEARNED, UNLABELLED, WAITING, CONFLICT, FORGOTTEN, PRUNED = (
-    "learned",
-    "unlabelled",
-    "waiting",
-    "conflict",
-    "forgotten",
-    "pruned",
-)
+# Its state.
+LEARNED = "learned"
+UNLABELLED = "unlabelled"
+WAITING = "waiting"  # where our own verdict filed it
+CONFLICT = "conflict"  # under two labels
+FORGOTTEN = "forgotten"
+PRUNED = "pruned"
+FITTED = (LEARNED, UNLABELLED)  # the states that reach the tables
 
+_LONGEST_WAIT_SECONDS = 86_400
 _WAIT_SECONDS = 60
 _SCHEMA = (
     "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -132,6 +132,8 @@ def open_ledger(folder: str, *, create: bool = False, write: bool = True) -> Ite
             ledger = Ledger(folder, connection)
             ledger.execute("PRAGMA page_size = 16384")
             ledger.execute("PRAGMA secure_delete = ON")
+            # Or a kill after the commit would leave deleted rows in the journal.
+            ledger.execute("PRAGMA journal_size_limit = 0")
             ledger.execute("PRAGMA temp_store = MEMORY")
             ledger.execute("BEGIN EXCLUSIVE" if write else "BEGIN")
             # The lock now outlasts the commit, and so covers the renaming of the tables.
@@ -169,10 +171,11 @@ def _check_format(ledger: Ledger, create: bool) -> None:
 
 
 def _lock_wait() -> float:
-    try:
-        return float(os.environ.get("SPAMNB_LOCK_WAIT", _WAIT_SECONDS))
-    except ValueError:
-        raise UsageError("SPAMNB_LOCK_WAIT must be a number of seconds") from None
+    with suppress(ValueError):
+        seconds = float(os.environ.get("SPAMNB_LOCK_WAIT") or _WAIT_SECONDS)
+        if 0 <= seconds <= _LONGEST_WAIT_SECONDS:
+            return seconds
+    raise UsageError(f"SPAMNB_LOCK_WAIT must be from 0 to {_LONGEST_WAIT_SECONDS} seconds")
 
 
 def _explained(error: sqlite3.DatabaseError, folder: str) -> Exception:

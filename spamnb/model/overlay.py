@@ -29,13 +29,16 @@ class Overlay:
     ) -> bytes:
         scorer = self._scorer
         wanted, width = scorer.classes.index(label), len(scorer.weights)
+        corrections = int(scorer.facts["corrections"])
         for bag in bags:
             self._step(bag, wanted)
-            self._rows[token_key(correction_token(fingerprint(bag.packed())))] = [wanted] * width
+            token = correction_token(fingerprint(bag.packed()))
+            corrections += token_key(token) not in self._rows and not scorer.tables.row(token)
+            self._rows[token_key(token)] = [wanted] * width
         facts = {
             "tables": str(scorer.tables.checksum),
             "steps": str(self._steps + len(bags)),
-            "corrections": str(int(scorer.facts["corrections"]) + len(bags)),
+            "corrections": str(corrections),
             "messages": " ".join(str(messages.get(name, 0)) for name in scorer.classes),
         }
         return encode_tables(facts, self._rows, list(zip(*self._rows.values(), strict=True)))

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+STAGED = ".spamnb-new"
+
 
 def create_private(path: str, like: str | None = None) -> BinaryIO:
     """A new file with the owner of `like`, and its mode too if that is a file.
@@ -27,7 +29,7 @@ def create_private(path: str, like: str | None = None) -> BinaryIO:
 @contextmanager
 def replacing(path: str, like: str | None = None) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` when the block ends without an error."""
-    staged = path + ".spamnb-new"
+    staged = path + STAGED
     with suppress(FileNotFoundError):
         os.unlink(staged)  # left by a writer that was killed
     try:

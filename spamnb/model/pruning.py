@@ -2,8 +2,8 @@
 
 import time
 
-from spamnb.model.ledger import LEARNED, PRUNED, UNLABELLED, open_ledger
-from spamnb.model.publishing import refit
+from spamnb.model.ledger import FITTED, PRUNED, open_ledger
+from spamnb.model.publishing import refit_and_shred, repair
 
 _DAY = 86_400
 
@@ -15,7 +15,7 @@ def prune(
     with open_ledger(folder) as ledger:
         rows = ledger.execute(
             "SELECT id, date FROM messages WHERE state IN (?, ?) ORDER BY date DESC, digest",
-            (LEARNED, UNLABELLED),
+            FITTED,
         ).fetchall()
         oldest = -float("inf") if older_than_days is None else time.time() - older_than_days * _DAY
         most = len(rows) if keep is None else keep
@@ -24,7 +24,6 @@ def prune(
         ]
         ledger.keep_digest_only(dropped, PRUNED)
         left = ledger.class_sizes()
-        if dropped and not dry_run:
-            refit(ledger)
-            ledger.execute("VACUUM")
+        if not dry_run:
+            (refit_and_shred if dropped else repair)(ledger)
         return len(dropped), left

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from spamnb.errors import DamagedModelError, NoModelError
+from spamnb.errors import DamagedModelError, NewerModelError, NoModelError
 from spamnb.features import tokenizer
-from spamnb.model.bags import fitted_bags
+from spamnb.model.bags import corrected_bags, fitted_bags
 from spamnb.model.folder import OVERLAY, TABLES
-from spamnb.model.ledger import CORRECTION, Ledger
-from spamnb.model.private_files import flush_to_disk, replacing
+from spamnb.model.ledger import Ledger
+from spamnb.model.private_files import STAGED, flush_to_disk, replacing
 from spamnb.model.scorer import Scorer
 from spamnb.model.tables import Tables
 from spamnb.model.workers import Workers
@@ -22,7 +22,8 @@ def current_scorer(ledger: Ledger) -> Scorer | None:
         opened = {TABLES: scorer.tables} | ({OVERLAY: scorer.overlay} if scorer.overlay else {})
         for tables in opened.values():
             tables.verify()
-    except (DamagedModelError, NoModelError):
+    except (DamagedModelError, NewerModelError, NoModelError):
+        # The ledger has our format, so tables that claim a newer one are damaged or misplaced.
         return None
     published = ledger.fact("published") == {
         name: tables.checksum for name, tables in opened.items()
@@ -37,23 +38,31 @@ def refit(ledger: Ledger, workers: Workers = Workers()) -> None:
     from spamnb.model.matrices import matrix_of
 
     labels: list[str | None] = []
-    corrections: dict[bytes, str] = {}
 
     def bags() -> Iterator[bytes]:
-        for label, origin, fingerprint, packed in fitted_bags(ledger):
+        for label, packed in fitted_bags(ledger):
             labels.append(label)
-            if origin == CORRECTION and label:
-                corrections[fingerprint] = label
             yield packed
 
+    fitted = fit(matrix_of(bags(), workers), labels, ledger.settings())
+    encoded = fitted.encoded(corrected_bags(ledger))
     ledger.set_fact("published", {})
-    publish(
-        ledger,
-        TABLES,
-        fit(matrix_of(bags(), workers), labels, ledger.settings()).encoded(corrections),
-    )
-    with suppress(FileNotFoundError):
-        os.unlink(os.path.join(ledger.folder, OVERLAY))
+    publish(ledger, TABLES, encoded)
+    for name in (OVERLAY, OVERLAY + STAGED):
+        with suppress(FileNotFoundError):
+            os.unlink(os.path.join(ledger.folder, name))
+
+
+def refit_and_shred(ledger: Ledger, workers: Workers = Workers()) -> None:
+    """For when mail was taken out: SQLite wipes deleted rows, but not copies left by moving them."""
+    refit(ledger, workers)
+    ledger.execute("VACUUM")
+
+
+def repair(ledger: Ledger) -> None:
+    """For a writer that changed nothing."""
+    if current_scorer(ledger) is None:
+        refit(ledger)
 
 
 def publish(ledger: Ledger, name: str, encoded: bytes) -> None:

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from spamnb.features import tokenizer
 from spamnb.mail.stores.files import MailFile
@@ -13,6 +14,15 @@ from spamnb.model.ledger import Ledger
 _MBOX_WORTH_RESUMING = 256 * 1024
 _READ_AGAIN = -1  # as a size, which no file has
 
+_Key = tuple[bytes, str]  # a file's absolute path, and how it is read
+
+
+class _Known(NamedTuple):
+    id: int
+    size: int
+    mtime_ns: int
+    checksum: bytes
+
 
 class Sightings:
     """One run's files. Their ids are left in the temporary table `run`."""
@@ -21,10 +31,19 @@ class Sightings:
         self._ledger = ledger
         self.unread: list[MailFile] = []
         self.starts: dict[str, int] = {}
-        """Where the new mail begins in each mbox that only grew."""
+        """Where the new mail begins in each unread file: past 0 in an mbox that only grew."""
         self._ids: dict[MailFile, int] = {}
         self._now = time.time()
-        self._compare(files)
+        self._first_filed: dict[int, float] = {}
+
+        directory = os.getcwd()
+        present = {_key(file, directory): file for file in files}
+        rows = ledger.execute("SELECT path, reading, id, size, mtime_ns, checksum FROM files")
+        known = {row[:2]: _Known._make(row[2:]) for row in rows}
+        self._drop_stale_files(known, present)
+        ids = [(self._compare(key, file, known.get(key)),) for key, file in present.items()]
+        ledger.execute("CREATE TEMPORARY TABLE run (file INTEGER PRIMARY KEY)")
+        ledger.executemany("INSERT INTO run VALUES (?)", ids)
 
     def record(self, file: MailFile, message: int, example: Example) -> None:
         filed = min(example.filed or 0, self._first_filed.get(message, self._now))
@@ -38,52 +57,46 @@ class Sightings:
             "UPDATE files SET size = ? WHERE id = ?", (_READ_AGAIN, self._ids[file])
         )
 
-    def _compare(self, files: Iterable[MailFile]) -> None:
-        ledger, directory = self._ledger, os.getcwd()
-        rows = ledger.execute("SELECT path, reading, id, size, mtime_ns, checksum FROM files")
-        known = {row[:2]: row[2:] for row in rows}
-        (last_id,) = ledger.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()
-        run: dict[tuple[bytes, str], int] = {}
-        outdated, replaced = [], []
-        for file in files:
-            path = os.fsencode(
-                os.path.normpath(file.path if file.path[0] == "/" else f"{directory}/{file.path}")
-            )
-            key = path, f"{file.label or ''} {file.rule} {tokenizer.VERSION}"
-            if key in run:
-                continue
-            if key not in known:
-                last_id += 1
-            number, size, mtime_ns, old_checksum = known.pop(key, (last_id, None, None, b""))
-            run[key] = number
-            if (size, mtime_ns) == (file.size, file.mtime_ns) and not is_stream(file):
-                continue
-            if old_checksum and grew_only(file, size, old_checksum):
-                self.starts[file.path] = size
-            elif size is not None:
-                outdated.append((number,))
-            self.unread.append(file)
-            self._ids[file] = number
-            resumable = file.size >= _MBOX_WORTH_RESUMING and not os.path.isdir(file.folder)
-            whole = checksum(file.path, file.size) if resumable else b""
-            replaced.append(
-                (number, path, os.fsencode(file.folder), key[1], file.size, file.mtime_ns, whole)
-            )
-        # Rows of this run's files under another label are as stale as those of files that are gone.
-        paths = {path for path, _ in run} if known else set()
-        gone = [
-            (row[0],)
-            for (path, _), row in known.items()
-            if path in paths or not os.path.exists(path)
-        ]
+    def _compare(self, key: _Key, file: MailFile, old: _Known | None) -> int:
+        """Queues the file if it may hold new mail, and returns its id."""
+        start = 0
+        if old:
+            if (old.size, old.mtime_ns) == (file.size, file.mtime_ns) and not is_stream(file):
+                return old.id
+            if grew_only(file, old.size, old.checksum):
+                start = old.size
+            else:
+                self._drop_sightings(old.id)
+        # One path may be read under two labels.
+        self.starts[file.path] = min(start, self.starts.get(file.path, start))
+        resumable = file.size >= _MBOX_WORTH_RESUMING and not os.path.isdir(file.folder)
+        whole = checksum(file.path, file.size) if resumable else b""
+        written = self._ledger.execute(
+            """REPLACE INTO files (id, path, reading, folder, size, mtime_ns, checksum)
+            VALUES (?, ?, ?, ?, ?, ?, ?)""",
+            (old and old.id, *key, os.fsencode(file.folder), file.size, file.mtime_ns, whole),
+        )
+        self.unread.append(file)
+        self._ids[file] = written.lastrowid or 0
+        return self._ids[file]
+
+    def _drop_stale_files(self, known: dict[_Key, _Known], present: dict[_Key, MailFile]) -> None:
+        """Those that are gone, or that this run reads in another way."""
+        absent = known.keys() - present.keys()
+        paths = {path for path, _ in present} if absent else set()
+        for key in absent:
+            if key[0] in paths or not os.path.exists(key[0]):
+                self._drop_sightings(known[key].id)
+                self._ledger.execute("DELETE FROM files WHERE id = ?", (known[key].id,))
+
+    def _drop_sightings(self, file: int) -> None:
         # A rewritten mbox with no dates in it must not start its messages' week afresh.
-        self._first_filed: dict[int, float] = {}
-        for row in outdated + gone:
-            self._first_filed.update(
-                ledger.execute("SELECT message, filed FROM sightings WHERE file = ? AND filed", row)
-            )
-        ledger.executemany("DELETE FROM sightings WHERE file = ?", outdated + gone)
-        ledger.executemany("DELETE FROM files WHERE id = ?", gone)
-        ledger.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", replaced)
-        ledger.execute("CREATE TEMPORARY TABLE run (file INTEGER PRIMARY KEY)")
-        ledger.executemany("INSERT INTO run VALUES (?)", zip(run.values()))
+        filed = "SELECT message, filed FROM sightings WHERE file = ? AND filed"
+        self._first_filed.update(self._ledger.execute(filed, (file,)))
+        self._ledger.execute("DELETE FROM sightings WHERE file = ?", (file,))
+
+
+def _key(file: MailFile, directory: str) -> _Key:
+    path = file.path if file.path[0] == "/" else f"{directory}/{file.path}"
+    reading = f"{file.label or ''} {file.rule} {tokenizer.VERSION}"
+    return os.fsencode(os.path.normpath(path)), reading

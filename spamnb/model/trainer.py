@@ -23,6 +23,7 @@ from spamnb.model.sources import Sources
 from spamnb.model.workers import Workers
 
 _REMEMBERED_SOURCES = 100
+_NOT_FOUND = "moved or removed"  # also what a cluster's worker says if it lacks the mount
 
 ProgressBar = Callable[[int], AbstractContextManager[Progress | None]]
 
@@ -117,7 +118,9 @@ def _read_new_mail(
     progress_bar: ProgressBar,
 ) -> bool:
     """Says whether a message that was already there got new tokens."""
-    sightings, renewed = Sightings(ledger, files), False
+    # The model may lie among the mail, and closing any descriptor of the ledger would end our lock.
+    mail = (file for file in files if not file.path.endswith(LEDGER))
+    sightings, renewed = Sightings(ledger, mail), False
     total = sum(file.size - sightings.starts.get(file.path, 0) for file in sightings.unread)
     with progress_bar(total) as progress:
         for file, source, result in map_mail(
@@ -125,7 +128,7 @@ def _read_new_mail(
         ):
             if isinstance(result, Skipped):
                 omissions.add(source, result)
-                if result.refused and source == file.path:
+                if result.reason == _NOT_FOUND or (result.refused and source == file.path):
                     sightings.read_again(file)
             else:
                 message, replaced = store(ledger, result)
