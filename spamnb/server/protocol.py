@@ -20,7 +20,8 @@ class Refusal(Exception):
 
     def __init__(self, code: int, text: str) -> None:
         super().__init__(text)
-        self.reply = f"SPAMD/1.0 {code} {text}\r\n\r\n".encode()
+        # No blank line follows, or spamc would report a refused TELL as already learned.
+        self.reply = f"SPAMD/1.0 {code} {text}\r\n".encode()
 
 
 class Request(NamedTuple):
