@@ -20,7 +20,6 @@ Result = TypeVar("Result")
 
 # joblib runs ahead of a slow reader without bound, so work is handed to it in waves.
 _BATCHES_A_WORKER_A_WAVE = 16
-_CONNECT_SECONDS = 10
 
 
 def parallel_map(
@@ -33,12 +32,11 @@ def parallel_map(
         if cluster is None:
             jobs = jobs or joblib.cpu_count()
             parallel = joblib.Parallel(jobs, backend=_ForkBackend(), return_as="generator")
+            stack.enter_context(parallel)
         else:
-            client = stack.enter_context(_dask_client(cluster))
-            jobs = jobs or max(sum(client.nthreads().values()), 2)
-            stack.enter_context(joblib.parallel_config(backend="dask", client=client))
-            parallel = joblib.Parallel(jobs, batch_size=1)
-        stack.enter_context(parallel)
+            from spamnb.model.cluster import cluster_runner
+
+            parallel, jobs = stack.enter_context(cluster_runner(cluster))
         try:
             while wave := list(islice(batches, jobs * _BATCHES_A_WORKER_A_WAVE)):
                 yield from parallel(joblib.delayed(function)(batch) for batch in wave)
@@ -46,19 +44,6 @@ def parallel_map(
             raise UnavailableError(
                 "a worker process was killed; free some memory or lower --jobs"
             ) from None
-
-
-def _dask_client(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise UnavailableError(
-            "--cluster needs Dask; install spamnb with its cluster extra"
-        ) from None
-    try:
-        return Client(address, timeout=_CONNECT_SECONDS)  # type: ignore[no-untyped-call,unused-ignore]
-    except (OSError, ValueError):
-        raise UnavailableError(f"no Dask scheduler answers at {address}; check --cluster") from None
 
 
 class _ForkBackend(ParallelBackendBase):  # type: ignore[misc]
