@@ -11,7 +11,7 @@ from spamnb.evaluation.metrics import ranking_error
 from spamnb.evaluation.splits import Split
 from spamnb.evaluation.trials import Trial, run_trials
 from spamnb.model.settings import DEFAULT_METHOD, TEXTBOOK_METHODS, Settings
-from spamnb.model.verdict import HAM, SPAM
+from spamnb.model.verdict import SPAM
 from spamnb.model.workers import Workers
 
 LOGISTIC = "logistic regression"
@@ -25,10 +25,6 @@ class Curves(NamedTuple):
     """The alphas, or the numbers of messages learned."""
     one_minus_roca_percent: dict[str, list[float]]
     """By method, a figure for each of `at`."""
-
-
-def can_compare(data: Dataset, holdout: Split) -> bool:
-    return all({HAM, SPAM} <= set(data.labels[rows].tolist()) for rows in holdout)
 
 
 def alpha_sweep(data: Dataset, holdout: Split, settings: Settings, workers: Workers) -> Curves:

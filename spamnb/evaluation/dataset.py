@@ -43,6 +43,10 @@ class Dataset(NamedTuple):
     def class_sizes(self) -> dict[str, int]:
         return {name: int((self.labels == name).sum()) for name in self.classes}
 
+    def holds_both(self, rows: Labels, least: int = 1) -> bool:
+        """Whether the rows have that many of ham and of spam."""
+        return all((self.labels[rows] == name).sum() >= least for name in (HAM, SPAM))
+
     def in_name_order(self) -> Labels:
         keys = [_name_key(source) for source in self.sources]
         return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)

@@ -29,11 +29,11 @@ def charts(evaluation: Evaluation) -> dict[str, str]:
     drawn = {}
     for number, (title, paint) in enumerate(painters.items()):
         with rc_context({"svg.fonttype": "none", "svg.hashsalt": title, "text.usetex": False}):
-            figure = Figure((5.4, 3.6), layout="constrained")
+            figure = Figure((5.4, 3.8), layout="constrained")
             axes = figure.subplots()
             axes.spines[["top", "right"]].set_visible(False)
             paint(axes, evaluation)
-            axes.legend(frameon=False)
+            figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize="small")
             drawn[title] = _inline_svg(figure, f"chart{number}-")
     return drawn
 
@@ -47,7 +47,7 @@ def _histograms(axes: Axes, evaluation: Evaluation) -> None:
     for name, rows, colour in (("ham", ~scored.is_spam, _HAM), ("spam", scored.is_spam, _SPAM)):
         axes.hist(scores[rows], edges.tolist(), color=colour, alpha=0.6, label=name, log=True)
     axes.axvline(threshold, color=_GUIDE, linestyle="--", label=f"threshold {threshold:+g}")
-    axes.set(xlabel="log-odds", ylabel="messages", ylim=(0.7, 4 * axes.get_ylim()[1]))
+    axes.set(xlabel="log-odds", ylabel="messages", ylim=(0.7, None))
     axes.yaxis.set_major_formatter(_PLAIN)
     axes.tick_params(which="minor", labelleft=False)
 
@@ -72,7 +72,6 @@ def _calibration(axes: Axes, evaluation: Evaluation) -> None:
     axes.vlines(promised, low, high, color=_HAM, alpha=0.4)
     axes.plot(promised, found, "o", color=_HAM, label="measured, with 95% interval")
     axes.set(xlabel="stated probability of spam, %", ylabel="share that was spam, %")
-    axes.set(ylim=(-4, 125), yticks=range(0, 101, 20))
 
 
 def _learning_curves(axes: Axes, evaluation: Evaluation) -> None:

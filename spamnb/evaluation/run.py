@@ -2,10 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from spamnb.evaluation.comparison import Curves, alpha_sweep, can_compare, learning_curve
+from spamnb.evaluation.comparison import Curves, alpha_sweep, learning_curve
 from spamnb.evaluation.dataset import Dataset
 from spamnb.evaluation.splits import Design
-from spamnb.evaluation.summary import Summary, summarise, too_little_mail
+from spamnb.evaluation.summary import Summary, summarise
 from spamnb.evaluation.trials import Scored, pooled_scores
 from spamnb.model.settings import METHODS, Settings
 from spamnb.model.workers import Workers
@@ -53,8 +53,6 @@ def evaluate(
     curve: bool = False,
 ) -> Evaluation:
     """`compare` adds every method and the alpha sweep, and `curve` the learning curve."""
-    if not design.splits:
-        raise too_little_mail(data, settings)
     methods = METHODS if compare else (settings.method,)
     variants = [settings.changed({"method": method}) for method in methods]
     scores = pooled_scores(data, design.splits, variants, workers)
@@ -63,9 +61,7 @@ def evaluate(
         for scored, variant in zip(scores, variants, strict=True)
     ]
     chosen, notes = methods.index(settings.method), list(design.notes)
-    if early := int((~scores[chosen].trained).sum()):
-        notes.append(f"{early} of the messages met a model with too little training, so are unsure")
-    enough = can_compare(data, design.holdout)
+    enough = all(data.holds_both(rows) for rows in design.holdout)
     if (compare or curve) and not enough:
         notes.append("there is too little mail for an alpha sweep or a learning curve")
     return Evaluation(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spamnb.bayes.base import Labels
-from spamnb.errors import UsageError
+from spamnb.errors import BadInputError
 from spamnb.evaluation.dataset import Dataset, Flags
 from spamnb.model.verdict import HAM, SPAM
 
@@ -13,7 +13,7 @@ SLICES = 10
 DEFAULT_FOLDS = 10
 # With fewer of a class, the rolling test mostly measures models that have barely begun.
 _ENOUGH_TO_ROLL = 100
-_HELD_OUT_SHARE = 0.3
+_HELD_OUT_SLICES = 3
 
 
 class Split(NamedTuple):
@@ -36,37 +36,63 @@ class Design(NamedTuple):
         return f"the rolling test in {self.order} order"
 
 
-def design(data: Dataset, order: str | None = None, folds: int | None = None) -> Design:
+def design(data: Dataset, order: str | None, folds: int | None, min_messages: int) -> Design:
     """With no `order`, the rolling test by date if the mail allows it."""
-    if folds and order not in (None, "folds"):
-        raise UsageError(f"--folds does not go with --order {order}; leave one out")
-    sizes, notes = data.class_sizes(), []
-    if folds or (order is None and min(sizes[HAM], sizes[SPAM]) < _ENOUGH_TO_ROLL):
-        order = "folds"
-    elif order in (None, "date"):
-        order, undated = "date", int(np.isinf(data.dates).sum())
-        if 2 * undated > len(data.dates):
-            order = "folds"
-            notes.append("most of the mail has no date, so it was cut into folds")
-        elif undated:
-            notes.append(f"{undated} of the messages have no date, and count as the oldest")
+    notes: list[str] = []
+    order = "folds" if folds else _possible_order(data, order, notes)
     if order == "folds":
         dealt = _dealt(data, folds or DEFAULT_FOLDS)
         splits = [_split(data, dealt != fold, dealt == fold) for fold in np.unique(dealt)]
-        kept = _dealt(data, SLICES) >= SLICES * _HELD_OUT_SHARE
-        return Design(order, splits, _split(data, kept, ~kept), notes)
+        slices = _dealt(data, SLICES)
+    else:
+        slices = _rolled(data, order, min_messages, notes)
+        splits = [_split(data, slices < number, slices == number) for number in range(1, SLICES)]
+        if copies := int((slices > 0).sum()) - _tested(splits):
+            notes.append(f"{copies} left unscored, as the text was already learned")
+    usable = [
+        split
+        for split in splits
+        if len(split.test) and data.holds_both(split.training, min_messages)
+    ]
+    if not usable or not data.holds_both(np.concatenate([split.test for split in usable])):
+        raise BadInputError(
+            f"there are too few different texts to learn {min_messages} each of ham and spam and "
+            "test on the rest; add mail, or lower --min-messages"
+        )
+    if early := _tested(splits) - _tested(usable):
+        notes.append(f"{early} left unscored, as too little ham or spam had been learned")
+    kept = slices < SLICES - _HELD_OUT_SLICES
+    return Design(order, usable, _split(data, kept, ~kept), notes)
 
+
+def _possible_order(data: Dataset, order: str | None, notes: list[str]) -> str:
+    if order is None and not data.holds_both(np.arange(len(data.bags)), _ENOUGH_TO_ROLL):
+        return "folds"
+    if order and order != "date":
+        return order
+    undated = int(np.isinf(data.dates).sum())
+    if 2 * undated > len(data.dates):
+        notes.append("most of the mail has no date, so it was cut into folds")
+        return "folds"
+    if undated:
+        notes.append(f"{undated} with no date taken as the oldest")
+    return "date"
+
+
+def _rolled(data: Dataset, order: str, min_messages: int, notes: list[str]) -> Labels:
+    """Each row's slice. The classes are cut apart if most of one precedes the other's start."""
     rows = data.in_date_order() if order == "date" else data.in_name_order()
     slices = _sliced(len(rows), [rows])
-    if _classes_lie_apart(data, slices):
-        slices = _sliced(len(rows), [rows[data.labels[rows] == name] for name in data.classes])
-        notes.append(f"ham and spam hardly overlap in {order} order, so each was cut by itself")
-    splits = [_split(data, slices < number, slices == number) for number in range(1, SLICES)]
-    if copies := int((slices > 0).sum()) - sum(len(split.test) for split in splits):
-        notes.append(f"{copies} of the messages repeat a text already learned, and were not scored")
-    kept = slices < SLICES * (1 - _HELD_OUT_SHARE)
-    splits = [split for split in splits if len(split.training) and len(split.test)]
-    return Design(order, splits, _split(data, kept, ~kept), notes)
+    by_class = [np.sort(slices[data.labels == name]) for name in (HAM, SPAM)]
+    begun = max(each[min(min_messages - 1, len(each) // SLICES)] for each in by_class)
+    if all((each > begun).mean() >= 0.5 for each in by_class):
+        return slices
+    notes.append(f"ham and spam hardly overlap in {order} order, so each was cut by itself")
+    return _sliced(len(rows), [rows[data.labels[rows] == name] for name in data.classes])
+
+
+def _tested(splits: list[Split]) -> int:
+    return sum(len(split.test) for split in splits)
 
 
 def _split(data: Dataset, training: Flags, test: Flags) -> Split:
@@ -81,13 +107,6 @@ def _sliced(size: int, sequences: list[Labels]) -> Labels:
         for number in range(SLICES):
             slices[rows[len(rows) * number // SLICES :]] = number
     return slices
-
-
-def _classes_lie_apart(data: Dataset, slices: Labels) -> bool:
-    """Whether most of a class comes before the other begins, as when Junk empties itself."""
-    by_class = [slices[data.labels == name] for name in (HAM, SPAM)]
-    both_begun = max(each.min() for each in by_class)
-    return any((each > both_begun).mean() < 0.5 for each in by_class)
 
 
 def _dealt(data: Dataset, folds: int) -> Labels:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spamnb.errors import BadInputError
 from spamnb.evaluation.dataset import Dataset
 from spamnb.evaluation.metrics import (
     ClassMeasures,
@@ -50,17 +49,7 @@ class Summary(NamedTuple):
     worst_mistakes: list[Mistake]
 
 
-def too_little_mail(data: Dataset, settings: Settings) -> BadInputError:
-    return BadInputError(
-        f"{len(set(data.groups.tolist()))} different texts are too few to learn "
-        f"{settings.min_messages} each of ham and spam and test on the rest; "
-        "add mail, or lower --min-messages"
-    )
-
-
 def summarise(data: Dataset, scored: Scored, settings: Settings, mistakes: int) -> Summary:
-    if len(set(scored.is_spam[scored.trained].tolist())) < 2:
-        raise too_little_mail(data, settings)
     labels, verdicts, classes = scored.labels, scored.verdicts, data.classes
     return Summary(
         settings.method,
@@ -75,7 +64,7 @@ def summarise(data: Dataset, scored: Scored, settings: Settings, mistakes: int) 
 
 
 def _errors(scored: Scored, threshold: float) -> Errors:
-    called = (scored.log_odds > threshold) & scored.trained
+    called = scored.log_odds > threshold
     return Errors(threshold, rate(called[~scored.is_spam]), rate(~called[scored.is_spam]))
 
 
@@ -90,7 +79,7 @@ def _thresholds(scored: Scored, settings: Settings) -> list[float]:
 
 def _worst_mistakes(data: Dataset, scored: Scored, count: int) -> list[Mistake]:
     """Up to `count` each of ham lost, spam missed, and mail sorted into a wrong class."""
-    wrong = (scored.verdicts != scored.labels) & scored.trained
+    wrong = scored.verdicts != scored.labels
     lost, missed = wrong & (scored.verdicts == SPAM), wrong & scored.is_spam
     missorted = wrong & ~lost & ~missed & (scored.verdicts != UNSURE)
     rising = np.argsort(scored.log_odds, kind="stable")

@@ -33,8 +33,6 @@ class Scored(NamedTuple):
     labels: Names
     verdicts: Names
     log_odds: Floats
-    trained: Flags
-    """Whether the model had learned enough to decide."""
 
     @property
     def is_spam(self) -> Flags:
@@ -79,7 +77,6 @@ def _run(data: Dataset, trial: Trial) -> list[Scored]:
                 data.labels[test],
                 np.array([verdict.label for verdict in verdicts], np.str_),
                 np.array([verdict.log_odds for verdict in verdicts]),
-                np.full(len(test), scorer.trained),
             )
         )
     return results

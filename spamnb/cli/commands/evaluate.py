@@ -70,6 +70,8 @@ def command(
     from spamnb.evaluation.run import evaluate
     from spamnb.evaluation.splits import design
 
+    if folds and order not in (None, "folds"):
+        raise UsageError(f"--folds does not go with --order {order}; leave one out")
     if report is not None:
         require_plotting()
         _check_destination(report)
@@ -82,7 +84,7 @@ def command(
     data = dataset_of(corpus, workers)
     evaluation = evaluate(
         data,
-        design(data, order, folds),
+        design(data, order, folds, settings.min_messages),
         settings,
         workers,
         mistakes=mistakes,
