@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, vstack
 
-from spamnb.bayes.base import Floats, Options, memberships, probabilities
+from spamnb.bayes.base import SPAM, Floats, Options, memberships, probabilities
 from spamnb.bayes.weighting import TFIDF
 from spamnb.bayes.word_tables import Counts, WordTables, weighted
 
@@ -21,6 +21,8 @@ _ROUNDS = 3
 _LABELLED_WEIGHT = 2
 # Scores are scaled to these log-odds for the average guess, so that doubtful ones stay doubtful.
 _MEAN_LOG_ODDS = 6.0
+# Doubt goes to ham: a few examples cover less of its variety, and losing it costs more.
+_SPAM_HANDICAP = 1.0
 
 
 def fit_with_unlabelled(
@@ -56,8 +58,9 @@ def _guesses(values: csr_array, members: Floats) -> Floats:
     for _ in range(_ROUNDS):
         # Smoothed towards the mail as a whole, which favours no class, whatever their sizes.
         scores = unlabelled @ np.log(_shares(known + unlabelled.T @ guesses) + overall)
-        spread = np.ptp(scores, axis=1).mean() or 1.0
-        guesses = probabilities(scores * (_MEAN_LOG_ODDS / spread))
+        scores *= _MEAN_LOG_ODDS / (np.ptp(scores, axis=1).mean() or 1.0)
+        scores[:, SPAM] -= _SPAM_HANDICAP
+        guesses = probabilities(scores)
     return guesses
 
 
