@@ -1,6 +1,7 @@
 """joblib, on forked workers or on Dask."""
 
 import multiprocessing
+import multiprocessing.connection
 import os
 import signal
 import threading
@@ -57,12 +58,16 @@ class _ForkBackend(ParallelBackendBase):  # type: ignore[misc]
     def configure(self, n_jobs: int = 1, parallel: Any = None, **_: Any) -> int:
         self.parallel = parallel
         self._pool = ProcessPoolExecutor(n_jobs, multiprocessing.get_context("fork"), _start_worker)
+        self._watched = False
         return n_jobs
 
     def submit(
         self, func: Callable[[], Any], callback: Callable[[Future[Any]], None]
     ) -> Future[Any]:
         future = self._pool.submit(func)
+        if not self._watched:  # the first task starts all the workers
+            self._watched = True
+            _end_together(self._pool)
         future.add_done_callback(callback)
         return future
 
@@ -71,6 +76,19 @@ class _ForkBackend(ParallelBackendBase):  # type: ignore[misc]
 
     def terminate(self) -> None:
         self._pool.shutdown(cancel_futures=True)
+
+
+def _end_together(pool: Any) -> None:
+    """The pool waits for ever on a worker that was killed with a lock held or half a result sent."""
+    workers = list(pool._processes.values())
+    pool._result_queue._writer.close()  # so that the pipe ends with the workers
+
+    def watch() -> None:
+        multiprocessing.connection.wait([worker.sentinel for worker in workers])
+        for worker in workers:
+            worker.kill()
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _start_worker() -> None:

@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from spamnb.features import tokenizer
 from spamnb.mail.stores.files import MailFile
@@ -15,13 +14,7 @@ _MBOX_WORTH_RESUMING = 256 * 1024
 _READ_AGAIN = -1  # as a size, which no file has
 
 _Key = tuple[bytes, str]  # a file's absolute path, and how it is read
-
-
-class _Known(NamedTuple):
-    id: int
-    size: int
-    mtime_ns: int
-    checksum: bytes
+_Known = tuple[int, int, int, bytes]  # its id, size, time and checksum when it was last read
 
 
 class Sightings:
@@ -39,7 +32,7 @@ class Sightings:
         directory = os.getcwd()
         present = {_key(file, directory): file for file in files}
         rows = ledger.execute("SELECT path, reading, id, size, mtime_ns, checksum FROM files")
-        known = {row[:2]: _Known._make(row[2:]) for row in rows}
+        known = {row[:2]: row[2:] for row in rows}
         self._drop_stale_files(known, present)
         ids = [(self._compare(key, file, known.get(key)),) for key, file in present.items()]
         ledger.execute("CREATE TEMPORARY TABLE run (file INTEGER PRIMARY KEY)")
@@ -59,14 +52,15 @@ class Sightings:
 
     def _compare(self, key: _Key, file: MailFile, old: _Known | None) -> int:
         """Queues the file if it may hold new mail, and returns its id."""
-        start = 0
+        number, start = None, 0
         if old:
-            if (old.size, old.mtime_ns) == (file.size, file.mtime_ns) and not is_stream(file):
-                return old.id
-            if grew_only(file, old.size, old.checksum):
-                start = old.size
+            number, size, mtime_ns, old_checksum = old
+            if size == file.size and mtime_ns == file.mtime_ns and not is_stream(file):
+                return number
+            if grew_only(file, size, old_checksum):
+                start = size
             else:
-                self._drop_sightings(old.id)
+                self._drop_sightings(number)
         # One path may be read under two labels.
         self.starts[file.path] = min(start, self.starts.get(file.path, start))
         resumable = file.size >= _MBOX_WORTH_RESUMING and not os.path.isdir(file.folder)
@@ -74,7 +68,7 @@ class Sightings:
         written = self._ledger.execute(
             """REPLACE INTO files (id, path, reading, folder, size, mtime_ns, checksum)
             VALUES (?, ?, ?, ?, ?, ?, ?)""",
-            (old and old.id, *key, os.fsencode(file.folder), file.size, file.mtime_ns, whole),
+            (number, *key, os.fsencode(file.folder), file.size, file.mtime_ns, whole),
         )
         self.unread.append(file)
         self._ids[file] = written.lastrowid or 0
@@ -82,12 +76,12 @@ class Sightings:
 
     def _drop_stale_files(self, known: dict[_Key, _Known], present: dict[_Key, MailFile]) -> None:
         """Those that are gone, or that this run reads in another way."""
-        absent = known.keys() - present.keys()
+        absent = [(key[0], old[0]) for key, old in known.items() if key not in present]
         paths = {path for path, _ in present} if absent else set()
-        for key in absent:
-            if key[0] in paths or not os.path.exists(key[0]):
-                self._drop_sightings(known[key].id)
-                self._ledger.execute("DELETE FROM files WHERE id = ?", (known[key].id,))
+        for path, number in absent:
+            if path in paths or not os.path.exists(path):
+                self._drop_sightings(number)
+                self._ledger.execute("DELETE FROM files WHERE id = ?", (number,))
 
     def _drop_sightings(self, file: int) -> None:
         # A rewritten mbox with no dates in it must not start its messages' week afresh.

@@ -1,6 +1,8 @@
 """`learn` and `forget`."""
 
 import os
+import random
+import re
 import shutil
 from email.message import EmailMessage
 from email.parser import BytesParser
@@ -151,14 +153,15 @@ def test_forget_is_exact_and_only_learn_brings_the_message_back(model, maildir):
     assert labels(model) == {"ham1": "ham"}
 
 
-def test_no_forgotten_word_stays_in_the_files_however_the_rows_were_shuffled(large_model, tmp_path):
-    numbers = [n for n in range(100, 850) if n % 8]
-    for part in (numbers[::2], numbers[1::2]):
-        raws = [message(kind, n) for n in part for kind in ("ham", "spam")]
-        spamnb("forget", "--model", large_model, write(tmp_path / "some.mbox", mbox(raws)))
-    held = b"".join(contents(large_model).values())
-    assert [n for n in range(100, 850) if b"noteham%d" % n in held] == list(range(104, 850, 8))
-    assert [n for n in numbers if b"notespam%d" % n in held] == []
+def test_no_forgotten_word_stays_in_pages_that_sqlite_rearranged(model, tmp_path):
+    chance = random.Random(1)
+    raws = {n: message("ham", n, f"mark{n}x " * chance.randrange(400)) for n in range(2000)}
+    train(model, "--ham", write(tmp_path / "all.mbox", mbox(raws.values())))
+    for _ in range(2):
+        some = [raws.pop(n) for n in chance.sample(sorted(raws), 750)]
+        spamnb("forget", "--model", model, write(tmp_path / "some.mbox", mbox(some)))
+    held = b"".join(contents(model).values())
+    assert set(map(int, re.findall(rb"(?:mark|noteham)(\d+)[x\s]", held))) == raws.keys()
 
 
 def test_forgetting_an_unknown_message_does_nothing(model, tmp_path):

@@ -165,16 +165,25 @@ def test_two_hundred_kills(model, large_corpus, tmp_path):
     kill_at_random(model, large_corpus, tmp_path, 200)
 
 
-@pytest.mark.parametrize("victim", ["trainer", "worker"])
-def test_a_kill_leaves_no_worker_behind(model, large_corpus, victim):
+@pytest.mark.parametrize("victim", ["trainer", "one worker", "both workers"])
+def test_a_kill_ends_the_run_and_leaves_no_worker_behind(model, large_corpus, victim):
     before = tables(model)
     with started("train", "--model", model, large_corpus, "--jobs", 2) as training:
         parent = psutil.Process(training.pid)
         workers = wait_until(lambda: len(found := parent.children()) == 2 and found)
-        (parent if victim == "trainer" else workers[0]).kill()
+        if victim == "trainer":
+            parent.kill()
+        else:
+            # With nobody to take its result, the first worker to finish stops half-way through it.
+            wait_until(lambda: workers[0].io_counters().read_count > 20)
+            parent.suspend()
+            time.sleep(0.5)
+            for worker in workers if victim == "both workers" else workers[:1]:
+                worker.kill()
+            parent.resume()
         _, errors = training.communicate(timeout=60)
     wait_until(lambda: all(map(has_ended, workers)))
-    if victim == "worker":
+    if victim != "trainer":
         assert training.returncode == os.EX_UNAVAILABLE, errors
         assert errors.count(b"\n") == 1, errors
     assert b"holds 24 ham, 24 spam" in train(model).stdout
