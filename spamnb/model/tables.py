@@ -121,7 +121,7 @@ class Tables:
 
     @property
     def row_count(self) -> int:
-        return (self._size - self._start) // self._record_size
+        return int.from_bytes(self._directory[-4:], "little")
 
     def verify(self) -> None:
         state = xxh3_64()
