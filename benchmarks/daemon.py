@@ -51,7 +51,7 @@ def _serving(spamnb: Spamnb) -> Iterator[Path]:
     # Not in the work folder, because a socket's path must be short.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "socket")
-        command = spamnb.command("serve", "--socket", path, "--workers", str(WORKERS))
+        command = spamnb.command("serve", "--socket", path, "--workers", str(WORKERS), "--quiet")
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as server:
             try:
                 deadline = time.monotonic() + PATIENCE_SECONDS

@@ -6,15 +6,15 @@ and no mail program's bookkeeping can become a feature, whatever it is called.
 
 import re
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 
 from spamnb.features.words import prefixed, shapes, split_words
 from spamnb.mail.message import Message
 
 _WORDED = (
-    {"from", "reply-to", "sender", "to", "cc", "organization", "content-language"}
+    {"from", "reply-to", "sender", "to", "organization", "content-language"}
     | {"x-mailer", "user-agent", "x-mimeole", "mime-version", "auto-submitted"}
-    | {"list-id", "list-unsubscribe", "feedback-id", "precedence"}
+    | {"list-id", "precedence"}
     | {"x-priority", "x-msmail-priority", "importance"}
 )
 _IDENTIFIERS = {"message-id", "in-reply-to"}
@@ -22,16 +22,20 @@ _ORDERED = (
     _WORDED
     | _IDENTIFIERS
     | {"subject", "date", "content-type", "references", "dkim-signature", "domainkey-signature"}
+    | {"cc", "feedback-id", "list-unsubscribe"}
     | {"list-post", "list-unsubscribe-post", "errors-to", "thread-index"}
 )
 _MAX_FIELD = 160
 _MAX_HOPS = 8
 
 _FILTER_TAG = (
-    r"(?i)^(?:\s*(?:[\[{(*]++ ?(?:(?:possible|probable|suspected) )?"
-    r"(?:spam|junk)\b[^\]})*]{0,20}[\]})*]+|spam:))+"
+    r"(?i)\[[^\]\w]{0,5}(?:(?:possible|probable|suspected) )?(?:spam|junk|bulk)\b[^\]]{0,40}\]\s*"
+    r"|[{(*]++ ?(?:(?:possible|probable|suspected) )?spam\b[^})*]{0,20}[})*]+\s*|^\s*spam:"
 )
-_LOCAL_HOP = ("lmtp", "pop3", "imap", "127.0.0.1", "[::1]", "from localhost", "with local")
+_LOCAL_HOP = (
+    *("127.0.0.1", "[::1]", "from localhost"),
+    *("lmtp", "pop3", "imap", "with local", "with https", "with mapi"),
+)
 _RESULT = r"\b(?:spf|dkim|dmarc)=[a-z]+"
 
 
@@ -39,31 +43,46 @@ def subject(message: Message) -> str:
     """Without the tag that another filter may have put before it."""
     text = message.header("subject")[:1000]
     lower = text.lower()
-    return (re.sub(_FILTER_TAG, "", text) if "spam" in lower or "junk" in lower else text).strip()
+    if "spam" in lower or "junk" in lower or "bulk" in lower:
+        text = re.sub(_FILTER_TAG, "", text)
+    return text.strip()
 
 
 def hops(message: Message) -> list[str]:
     """Received lines, newest first, without the last local steps, which may follow the filter."""
-    lines = [line[:400].lower() for line in message.headers.get("received", ())[: 3 * _MAX_HOPS]]
+    # A hop's queue id and date never come again.
+    lines = [
+        line[:400].partition(";")[0].partition(" id ")[0]
+        for line in message.headers.get("received", ())[: 3 * _MAX_HOPS]
+    ]
     for skipped, line in enumerate(lines):
-        if line.startswith("from") and not any(map(line.__contains__, _LOCAL_HOP)):
+        if _is_remote(line):
             return lines[skipped:]
     return []
 
 
+@lru_cache(maxsize=1024)
+def _is_remote(hop: str) -> bool:
+    hop = hop.lower()
+    return hop.startswith("from") and not any(map(hop.__contains__, _LOCAL_HOP))
+
+
 def header_tokens(message: Message, title: str, route: list[str]) -> list[bytes]:
-    names = tuple(name for name in message.headers if name in _ORDERED)
+    headers = message.headers
+    names = tuple(filter(_ORDERED.__contains__, headers))
     tokens = _subject_tokens(title) + _order_tokens(names)
     for name in names:
         if name in _WORDED:
-            tokens += _field_tokens(name, message.headers[name][0][:_MAX_FIELD])
+            tokens += _field_tokens(name, headers[name][0][:_MAX_FIELD])
         elif name in _IDENTIFIERS:
-            tokens += _field_tokens(name, message.headers[name][0].partition("@")[2][:_MAX_FIELD])
-    if route:
-        # A hop's queue id and date never come again.
-        relays = " ".join(line.partition(";")[0].partition(" id ")[0] for line in route[:_MAX_HOPS])
-        tokens += prefixed(b"received:", list(dict.fromkeys(split_words(relays))))
-    return tokens + _form_tokens(message) + _authentication_tokens(message)
+            tokens += _field_tokens(name, headers[name][0].partition("@")[2][:_MAX_FIELD])
+    tokens += dict.fromkeys(
+        chain.from_iterable(map(_field_tokens, repeat("received"), route[:_MAX_HOPS]))
+    )
+    tokens += _form_tokens(message)
+    if "authentication-results" in headers or "received-spf" in headers:
+        tokens += _authentication_tokens(message)
+    return tokens
 
 
 def _subject_tokens(title: str) -> list[bytes]:
@@ -89,14 +108,10 @@ def _form_tokens(message: Message) -> list[bytes]:
     tokens = []
     if date := message.header("date")[:60]:
         tokens.append(b"date-form:" + b"_".join(shapes(date).split()))
-        tokens += prefixed(b"zone:", split_words("".join(date.split()[5:])))
-    if identifier := message.header("message-id")[:100]:
-        marks = shapes(identifier.partition("@")[0]).translate(None, b"A0 ")
-        tokens.append(b"message-id-form:%s%d" % (marks, identifier.find("@")))
-    for name in ("from", "to"):
-        if address := message.header(name)[:60]:
-            marks = shapes(address).translate(None, b"A0.-_").replace(b" ", b"")
-            tokens.append(b"%s-form:%s" % (name.encode(), marks))
+        tokens += _field_tokens("zone", "".join(date.split()[5:]))
+    if identifier := message.header("message-id")[:100].partition("@")[0]:
+        marks = shapes(identifier).translate(None, b"A0 ")
+        tokens.append(b"message-id-form:%s%d" % (marks, len(identifier)))
     return tokens
 
 

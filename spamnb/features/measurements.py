@@ -1,13 +1,15 @@
 """Numbers that describe a message as a whole."""
 
+from collections.abc import Iterable
+
 from spamnb.mail.message import Message
 
 AMOUNTS = (
     "size",
     "words",
     "subject-length",
-    "capitals-per-mille",
-    "digits-per-mille",
+    "capitals-per-100-words",
+    "digits-per-100-words",
     "exclamations",
     "links",
     "images",
@@ -23,16 +25,16 @@ Measurements = tuple[int, ...]
 
 
 def measure(
-    message: Message, *, title: str, sample: str, shapes: bytes, words: int, links: int, hops: int
+    message: Message, title: str, shapes: bytes, words: int, links: int, hops: int
 ) -> Measurements:
-    """In the order of NAMES. `shapes` are those of `sample`, the start of the text."""
+    """In the order of NAMES. `shapes` are those of the text."""
     hour = message.header("date").partition(":")[0][-2:].strip()
     return (
         message.size,
         words,
         len(title),
-        1000 * shapes.count(b"A") // (len(sample) + 1),
-        1000 * shapes.count(b"0") // (len(sample) + 1),
+        100 * shapes.count(b"A") // (words or 1),
+        100 * shapes.count(b"0") // (words or 1),
         shapes.count(b"!"),
         links,
         len(message.images),
@@ -51,16 +53,20 @@ def binned(measurements: Measurements) -> list[int]:
     return [*map(int.bit_length, amounts), *nominals]
 
 
-class _BinNames(dict[tuple[str, int], bytes]):
-    def __missing__(self, key: tuple[str, int]) -> bytes:
-        name, bits = key
+class _BinTokens(dict[int, bytes]):
+    """One amount's tokens, by the number of bits in its value."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __missing__(self, bits: int) -> bytes:
         low, high = (1 << bits) >> 1, (1 << bits) - 1
-        token = self[key] = f"{name}:{low}{f'-{high}' if high > low else ''}".encode()
+        token = self[bits] = f"{self._name}:{low}{f'-{high}' if high > low else ''}".encode()
         return token
 
 
-_BIN_NAMES = _BinNames()
+_BIN_TOKENS = list(map(_BinTokens, AMOUNTS))
 
 
-def measurement_tokens(measurements: Measurements) -> list[bytes]:
-    return [_BIN_NAMES[key] for key in zip(AMOUNTS, binned(measurements), strict=False)]
+def measurement_tokens(measurements: Measurements) -> Iterable[bytes]:
+    return map(dict.__getitem__, _BIN_TOKENS, binned(measurements))

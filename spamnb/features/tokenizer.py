@@ -1,5 +1,7 @@
 """A message's bag of tokens. Delivery, training and bulk work all come through `tokenize`."""
 
+import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from spamnb.features import headers
@@ -14,7 +16,9 @@ VERSION = 1
 FIRST_WORDS, LAST_WORDS = 500, 100
 _PASSAGE_WORDS = 50
 _MAX_CHARACTERS = 16_000
-_SHAPE_CHARACTERS = 2000
+_MAX_SHAPES = 100
+# Newsletters pad their preview line with these, and thousands would crowd out the text.
+_BLANK_WORDS = r"[\xad\u034f\u200b-\u200f\u2060-\u2064\ufeff](?<!\S.)[\s\xad\u034f\u200b-\u200f\u2060-\u2064\ufeff]*+"
 
 
 class Bag(NamedTuple):
@@ -53,22 +57,13 @@ def tokenize(message: Message) -> Bag:
     text = _bounded("\n".join(message.texts))
     words = split_words(text)
     title, route, hosts = headers.subject(message), headers.hops(message), link_hosts(message, text)
-    sample = " ".join(text[: 4 * _SHAPE_CHARACTERS].split(None, 300)[:300])[:_SHAPE_CHARACTERS]
-    forms = shapes(sample)
-    measurements = measure(
-        message,
-        title=title,
-        sample=sample,
-        shapes=forms,
-        words=len(words),
-        links=len(hosts),
-        hops=len(route),
-    )
+    forms = shapes(text)
+    measurements = measure(message, title, forms, len(words), len(hosts), len(route))
     marks = headers.header_tokens(message, title, route)
     marks += domain_tokens(message, hosts)
     marks += _part_tokens(message, words)
     marks += measurement_tokens(measurements)
-    marks += prefixed(b"shape:", list(dict.fromkeys(forms.split())))
+    marks += prefixed(b"shape:", dict.fromkeys(forms.split(None, _MAX_SHAPES)[:_MAX_SHAPES]))
     del words[FIRST_WORDS:-LAST_WORDS]
     return Bag(marks, words, measurements)
 
@@ -77,8 +72,10 @@ def _bounded(text: str) -> str:
     """The start and the end of a long text, however much white space lies around them."""
     if len(text) <= _MAX_CHARACTERS:
         return text
-    *start, rest = text.split(None, 4 * FIRST_WORDS) or [""]
-    end = rest.rsplit(None, 4 * LAST_WORDS)[-4 * LAST_WORDS :]
+    if not text.isascii():
+        text = re.sub(_BLANK_WORDS, " ", text)
+    *start, rest = text.split(None, 2 * FIRST_WORDS) or [""]
+    end = rest.rsplit(None, 2 * LAST_WORDS)[-2 * LAST_WORDS :]
     short = " ".join(start + end)
     if len(short) <= _MAX_CHARACTERS:
         return short
@@ -86,19 +83,24 @@ def _bounded(text: str) -> str:
 
 
 def _part_tokens(message: Message, words: list[bytes]) -> list[bytes]:
-    tokens = [b"part:" + b"/".join(split_words(kind[:60])) for kind in message.parts]
-    for charset in message.charsets:
-        tokens.append(b"charset:" + b"-".join(split_words(charset[:30])))
+    tokens = [_named(b"part:", b"/", kind[:60]) for kind in message.parts]
+    tokens += [_named(b"charset:", b"-", charset[:30]) for charset in message.charsets]
     for filename in message.filenames:
         tokens += prefixed(b"attachment:", split_words(filename[-60:]))
     tokens += [b"disguise:" + name.encode() for name in sorted(message.disguises)]
-    if message.unshown:
-        # Short words are common to any two texts, and long ones are parts of links.
-        plain = {
-            word
-            for word in split_words(message.unshown[0])[:200]
-            if 3 < len(word) < 12 and word.isalpha()
-        }
-        if len(plain) >= 5 and 5 * len(plain.intersection(words)) < len(plain):
-            tokens.append(b"disguise:decoy-plain-part")
+    if message.unshown and _is_decoy(message.unshown[0], words):
+        tokens.append(b"disguise:decoy-plain-part")
     return tokens
+
+
+@lru_cache(maxsize=256)
+def _named(prefix: bytes, joint: bytes, name: str) -> bytes:
+    return prefix + joint.join(split_words(name))
+
+
+def _is_decoy(plain_text: str, shown: list[bytes]) -> bool:
+    # Short words are common to any two texts, and long ones are parts of links.
+    plain = {
+        word for word in split_words(plain_text)[:100] if 3 < len(word) < 12 and word.isalpha()
+    }
+    return len(plain) >= 5 and 5 * len(plain.intersection(shown)) < len(plain)

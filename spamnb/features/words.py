@@ -1,5 +1,7 @@
 """Text to lower-case words. ASCII takes three bytes operations; the rest goes to `folding`."""
 
+from collections.abc import Iterable
+
 _LOWER, _UPPER, _DIGITS = bytes(range(97, 123)), bytes(range(65, 91)), b"0123456789"
 _CONTROLS = bytes([*range(32), 127])
 _GAPS = bytes(range(128)).translate(None, _LOWER + _UPPER + _DIGITS)
@@ -29,5 +31,5 @@ def shapes(text: str) -> bytes:
     return text.encode(errors="replace").translate(_TO_SHAPES, _NOT_IN_SHAPES)
 
 
-def prefixed(prefix: bytes, words: list[bytes]) -> list[bytes]:
+def prefixed(prefix: bytes, words: Iterable[bytes]) -> list[bytes]:
     return [prefix + word for word in words]

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-_DETECTION_BYTES = 1024  # enough, and less likely than more to hold a damaged letter
+_DETECTION_BYTES = 256  # enough, and less likely than more to hold a damaged letter
 
 
 def to_text(data: bytes, declared: str = "") -> str:
@@ -21,9 +21,9 @@ def to_text(data: bytes, declared: str = "") -> str:
     if declared.startswith(("cp", "euc", "iso", "utf")):  # Python's charsets, not its other codecs
         with suppress(LookupError, ValueError):
             return data.decode(declared, "replace")
-    import chardet  # slow to import, and few messages need it
+    from chardetng_py import EncodingDetector
 
     sample = b"\n".join(line for line in data.split(b"\n", 5000) if not line.isascii())
-    sample = (sample if sample and b"\0" not in data else data)[:_DETECTION_BYTES]
-    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)
-    return data.decode(found["encoding"] or "cp1252", "replace")
+    detector = EncodingDetector()
+    detector.feed((sample or data)[:_DETECTION_BYTES], last=False)
+    return str(webencodings.decode(data, detector.guess(tld=None, allow_utf8=True))[0])

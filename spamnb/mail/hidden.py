@@ -6,44 +6,47 @@ from spamnb.mail.styles import (
     UNKNOWN,
     WHITE,
     Colour,
+    Sheet,
     Style,
     blends,
-    hiding_rules,
     read_colour,
     read_style,
-    showing_names,
 )
 
 _MAX_ANCESTORS = 40
 _NEARLY_WHITE = 240
+_COUNTED_CHARACTERS = 500
 _HIDDEN_ATTRIBUTE = read_style("display:none")
 # Elements that do not inherit a setting: links have a colour, and tables start afresh in the
 # quirks mode that most mail is shown in.
 _NOT_INHERITING = {"invisible": (), "tiny": ("table",), "colour": ("a", "table")}
 
 
-def remove_hidden(tree: LexborHTMLParser, sheet: str) -> int:
+def remove_hidden(tree: LexborHTMLParser, sheet: Sheet) -> int:
     """Returns how many letters and digits were hidden."""
-    styled = [(node, _style(node)) for node in tree.css("[style],[color]")]
-    for selector, rule in {"[hidden]": _HIDDEN_ATTRIBUTE, **hiding_rules(sheet)}.items():
+    nodes = tree.css("[style]")
+    styles = map(read_style, [node.attrs.sget("style") for node in nodes])
+    styled = list(zip(nodes, styles, strict=True))
+    styled += [(node, _style(node)) for node in tree.tags("font") if "color" in node.attrs]
+    for selector, rule in {"[hidden]": _HIDDEN_ATTRIBUTE, **sheet.hiding}.items():
         styled += [(node, _under(rule, _style(node))) for node in tree.css(selector)]
     unseen: list[LexborNode] = []
     walked: set[tuple[int, str]] = set()
-    for node, style in styled:
-        if style.gone and not _may_show(node, "gone", sheet):
+    for node, (gone, invisible, tiny, colour, background) in styled:
+        if gone and not _may_show(node, "gone", sheet):
             unseen.append(node)
-        elif style.invisible or style.tiny:
-            unseen += _inheriting_text(node, "tiny" if style.tiny else "invisible", sheet, walked)
+        elif invisible or tiny:
+            unseen += _inheriting_text(node, "tiny" if tiny else "invisible", sheet, walked)
         elif (
-            style.colour
-            and (style.background or min(style.colour) > _NEARLY_WHITE)
-            and blends(style.colour, _background(node, sheet))
+            colour
+            and (background or min(colour) > _NEARLY_WHITE)
+            and blends(colour, _background(node, sheet))
         ):
             unseen += _inheriting_text(node, "colour", sheet, walked)
     hidden = 0
     for node in reversed(unseen):  # children before their parents
         if node.parent is not None and node.tag not in ("html", "body"):
-            hidden += sum(map(str.isalnum, node.text()[:2000]))
+            hidden += sum(map(str.isalnum, node.text(strip=True)[:_COUNTED_CHARACTERS]))
             node.decompose(recursive=False)
     return hidden
 
@@ -65,9 +68,9 @@ def _under(rule: Style, inline: Style) -> Style:
     )
 
 
-def _may_show(node: LexborNode, setting: str, sheet: str) -> bool:
+def _may_show(node: LexborNode, setting: str, sheet: Sheet) -> bool:
     """Whether the style sheet has a rule, for any screen, that may undo this way of hiding."""
-    if not sheet or not (names := showing_names(sheet)[setting]):
+    if not (names := sheet.showing(setting)):
         return False
     attributes = node.attrs
     own = ["." + name for name in attributes.sget("class").lower().split()]
@@ -78,7 +81,7 @@ def _may_show(node: LexborNode, setting: str, sheet: str) -> bool:
 
 
 def _inheriting_text(
-    node: LexborNode, setting: str, sheet: str, walked: set[tuple[int, str]]
+    node: LexborNode, setting: str, sheet: Sheet, walked: set[tuple[int, str]]
 ) -> list[LexborNode]:
     """The text under a node, down to the elements that have a setting of their own."""
     is_inline = getattr(_style(node), setting) is not None
@@ -95,7 +98,7 @@ def _inheriting_text(
     return found
 
 
-def _inherits(node: LexborNode, setting: str, sheet: str) -> bool:
+def _inherits(node: LexborNode, setting: str, sheet: Sheet) -> bool:
     if node.tag in _NOT_INHERITING[setting] or getattr(_style(node), setting) is not None:
         return False
     if setting == "tiny" and node.tag == "font" and "size" in node.attrs:
@@ -105,7 +108,7 @@ def _inherits(node: LexborNode, setting: str, sheet: str) -> bool:
     return not _may_show(node, setting, sheet)
 
 
-def _background(node: LexborNode, sheet: str) -> Colour:
+def _background(node: LexborNode, sheet: Sheet) -> Colour:
     ancestor: LexborNode | None = node
     for _ in range(_MAX_ANCESTORS):
         if ancestor is None or not ancestor.is_element_node:
@@ -116,7 +119,7 @@ def _background(node: LexborNode, sheet: str) -> Colour:
     return UNKNOWN
 
 
-def _paint(node: LexborNode, sheet: str) -> Colour | None:
+def _paint(node: LexborNode, sheet: Sheet) -> Colour | None:
     """The element's own background."""
     attributes = node.attrs
     if attributes.sget("background"):

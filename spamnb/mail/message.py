@@ -14,7 +14,7 @@ from spamnb.mail.transfer import decode_transfer
 _MAX_PART_BYTES = 2 * 1024 * 1024
 _MAX_WORK = 2 * _MAX_PART_BYTES  # in bytes of text, with parts and tags priced as below
 _WORK_A_PART, _WORK_A_TAG = 4000, 100
-_UNSHOWN_BYTES = 2048
+_UNSHOWN_BYTES = 1024
 _MAX_WORDED_FIELD = 1000
 _MAX_FORWARDS = 5
 _MAX_LISTED_PARTS = 50
@@ -37,8 +37,6 @@ class Message:
         """Plain alternatives to the HTML that is shown."""
         self.links: list[str] = []
         self.images: list[str] = []
-        self.markup: list[str] = []
-        """The kinds of HTML element in use."""
         self.parts: list[str] = []
         """Content types, in order."""
         self.charsets: list[str] = []
@@ -110,11 +108,10 @@ class Message:
         from spamnb.mail.html import read_page  # the parser is slow to import
 
         page = read_page(source)
-        self._work_left -= _WORK_A_TAG * source.count("<")
+        self._work_left -= _WORK_A_TAG * page.tags
         self.texts += page.texts
         self.links += page.links
         self.images += page.images
-        self.markup += page.markup
         self.disguises |= page.disguises
 
     def _decode(self, content: bytes, headers: dict[str, list[str]]) -> str:
@@ -159,9 +156,12 @@ def _without_report(root: PyLazyMimePart) -> PyLazyMimePart:
 
 
 def _headers(part: PyLazyMimePart) -> dict[str, list[str]]:
-    headers: dict[str, list[str]] = {}
-    for name, values in part.headers.items():
-        headers.setdefault(name.lower().rstrip(), []).extend(values)
+    found_as = part.headers
+    headers = dict(zip(map(str.rstrip, map(str.lower, found_as)), found_as.values(), strict=True))
+    if len(headers) < len(found_as):  # one name in several spellings
+        headers = {}
+        for name, values in found_as.items():
+            headers.setdefault(name.lower().rstrip(), []).extend(values)
     for name in ("subject", "from"):
         # The parser leaves encoded words that touch other text, lack padding or name a charset
         # oddly. Mail programs show them.

@@ -36,7 +36,9 @@ def parse_tree(raw: bytes) -> PyLazyMimePart:
         raise UnreadableMailError(f"it is larger than {MAX_MESSAGE_BYTES >> 20} MiB")
     mended = _mend(raw)
     root = _parse(mended)
-    if unopened := _check_parts(root):
+    if root.content_type.startswith(("multipart/", "message/")) and (
+        unopened := _check_parts(root)
+    ):
         root = _parse(_mend_boundary(mended, unopened[0], is_root=unopened[0] is root))
         _check_parts(root)
     return root

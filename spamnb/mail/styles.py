@@ -2,12 +2,14 @@
 
 import re
 from functools import lru_cache
+from itertools import islice, repeat
 from typing import NamedTuple
 
 Colour = tuple[int, ...]
 WHITE: Colour = (255, 255, 255)
 UNKNOWN: Colour = (-255, -255, -255)  # such as a picture; it blends with nothing
 CLEAR: Colour = (999, 999, 999)  # it blends with everything
+_NOT_SHOWING = (None, True, WHITE, CLEAR)
 _NAMED = {"white": WHITE, "black": (0, 0, 0), "transparent": CLEAR}
 _PIXELS = {"": 1.0, "px": 1.0, "pt": 1.33, "%": 0.16}
 _PIXELS_IN_OTHER_UNITS = 16.0
@@ -18,6 +20,10 @@ _MAX_SELECTORS = 50
 _SIDES = ("height", "max-height", "width", "max-width")
 _LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
 _SIMPLE_SELECTOR = re.compile(r"\w*[.#][A-Za-z_][\w-]*", re.ASCII)
+_DECLARATION = re.compile(
+    r";\s*(display|opacity|overflow|position|text-indent|visibility|left|top|color|font(?:-size)?"
+    r"|background(?:-color|-image)?|(?:max-)?(?:height|width))\s*:([^;]*)"
+)
 _NAME = re.compile(r"[.#]?[\w-]+|\*")
 
 
@@ -34,12 +40,18 @@ class Style(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def read_style(declarations: str) -> Style:
+    pairs = _DECLARATION.findall(";" + declarations.lower().replace("!important", ""))
+    return _style_of(tuple(pairs))
+
+
+@lru_cache(maxsize=8192)
+def _style_of(declarations: tuple[tuple[str, str], ...]) -> Style:
+    """Styles differ mostly in what does not matter here, so this cache seldom misses."""
     rules: dict[str, str] = {}
-    for declaration in declarations.lower().replace("!important", "").split(";"):
-        name, _, value = declaration.partition(":")
-        if name.strip() == "background":  # the shorthand resets what came before it
+    for name, value in declarations:
+        if name == "background":  # the shorthand resets what came before it
             rules.pop("background-color", None)
-        rules[name.strip()] = value.strip()
+        rules[name] = value.strip()
     get = rules.get
     size, visibility = get("font-size") or get("font"), get("visibility")
     paint = get("background-image") or get("background") or ""
@@ -66,6 +78,7 @@ def _is_gone(rules: dict[str, str]) -> bool | None:
     return False if "display" in rules or "opacity" in rules or "max-height" in rules else None
 
 
+@lru_cache(maxsize=1024)
 def read_colour(value: str | None) -> Colour | None:
     value = (value or "").strip().lower()
     if value in ("", "none", "inherit"):
@@ -86,45 +99,52 @@ def blends(colour: Colour, background: Colour) -> bool:
     return colour == CLEAR or all(abs(a - b) < 12 for a, b in zip(colour, background, strict=True))
 
 
-@lru_cache(maxsize=64)
-def hiding_rules(sheet: str) -> dict[str, Style]:
-    """By selector, the rules that hide text on every screen, which leaves out @media blocks."""
-    hiding = {
-        selector: style
-        for selectors, style, everywhere in _rules(sheet)
-        if everywhere and (style.gone or style.invisible or style.tiny)
-        for selector in selectors
-        if _SIMPLE_SELECTOR.fullmatch(selector)
-    }
-    return dict(list(hiding.items())[:_MAX_SELECTORS])
+class Sheet:
+    """A page's style sheet, read no further than the questions about it need."""
+
+    def __init__(self, text: str) -> None:
+        self._rules: list[tuple[str, Style]] = []
+        self._showing: dict[str, set[str]] = {}
+        self.hiding: dict[str, Style] = {}
+        """By selector, the rules that hide text on every screen, which leaves out @media blocks."""
+        depth = 0
+        for rule in (
+            re.sub(r"(?s)/\*.*?(?:\*/|\Z)", "", text)
+            .replace("<!--", "")
+            .replace("-->", "")
+            .split("}")
+        ):
+            before, opened, declarations = rule.rpartition("{")
+            if opened:
+                depth += before.count("{") + 1
+                selectors, style = before.rpartition("{")[2], read_style(declarations)
+                self._rules.append((selectors, style))
+                if depth == 1 and (style.gone or style.invisible or style.tiny):
+                    simple = filter(
+                        _SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors.split(","))
+                    )
+                    self.hiding.update(
+                        zip(islice(simple, _MAX_SELECTORS - len(self.hiding)), repeat(style))
+                    )
+            depth = max(depth - 1, 0)
+
+    def showing(self, setting: str) -> set[str]:
+        """The tags, .classes and #ids for which some rule may undo this way of hiding."""
+        if setting not in self._showing:
+            at = Style._fields.index(setting)
+            lists = [selectors for selectors, style in self._rules if style[at] not in _NOT_SHOWING]
+            subjects = [
+                selector.strip().rpartition(" ")[2] for selector in ",".join(lists).split(",")
+            ]
+            self._showing[setting] = set(_NAME.findall(" ".join(subjects).lower()))
+        return self._showing[setting]
 
 
-@lru_cache(maxsize=64)
-def showing_names(sheet: str) -> dict[str, set[str]]:
-    """By setting, the tags, .classes and #ids for which some rule may bring text back to view."""
-    names: dict[str, set[str]] = {setting: set() for setting in Style._fields}
-    for selectors, style, _ in _rules(sheet):
-        subjects = " ".join(selector.rpartition(" ")[2] for selector in selectors)
-        found = _NAME.findall(subjects.lower())
-        for setting, value in zip(Style._fields, style, strict=True):
-            if value not in (None, True, WHITE, CLEAR):
-                names[setting].update(found)
-    return names
+# Newsletters come again and again with the same sheet.
+read_sheet = lru_cache(maxsize=64)(Sheet)
 
 
-@lru_cache(maxsize=64)
-def _rules(sheet: str) -> list[tuple[list[str], Style, bool]]:
-    """Each rule's selectors, its style, and whether it holds on every screen."""
-    rules, depth = [], 0
-    for rule in re.sub(r"(?s)/\*.*?(?:\*/|\Z)|<!--|-->", "", sheet).split("}"):
-        *openings, declarations = rule.split("{")
-        if openings:
-            selectors = [selector.strip() for selector in openings[-1].split(",")]
-            rules.append((selectors, read_style(declarations), depth + len(openings) == 1))
-        depth = max(depth + len(openings) - 1, 0)
-    return rules
-
-
+@lru_cache(maxsize=1024)
 def _pixels(length: str | None) -> float:
     found = length and _LENGTH.match(length)
     return (

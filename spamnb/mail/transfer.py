@@ -10,8 +10,8 @@ _NOT_BASE64 = bytes(set(range(256)) - set(_BASE64))
 
 def decode_transfer(content: bytes, encoding: str) -> bytes:
     if "quoted" in encoding:
-        if b"= " in content:  # relays may pad a line after its soft break
-            content = re.sub(rb"= +\r?\n", b"", content)
+        if b" \n" in content:  # relays may pad a line after its soft break
+            content = re.sub(rb"= +\n", b"", content)
         return binascii.a2b_qp(content)
     if "base64" not in encoding:
         return content

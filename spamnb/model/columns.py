@@ -1,15 +1,14 @@
 """One number a token, read from the tables in whichever way is cheaper."""
 
-from collections.abc import Collection, Iterable
-from itertools import repeat
+import sys
+from collections.abc import Callable, Collection, Iterable
 
 from spamnb.model.tables import Tables, token_key
 
-# Fetching one row takes about as long as loading this many, so a column is loaded whole once
-# fetching has cost as much. One delivery never gets there, and a bulk run soon does.
-_ROWS_A_FETCH = 12
-_MOST_ROWS_HELD = 3_000_000
-_MOST_FETCHES_HELD = 300_000
+# A column is loaded whole once fetching single rows has cost as much as loading would. One
+# delivery never gets there, and a bulk run soon does.
+_ROWS_LOADED_A_FETCH = 50
+_FETCHES_TO_IMPORT_NUMPY = 30_000
 
 
 class Column:
@@ -17,43 +16,37 @@ class Column:
 
     def __init__(self, index: int, sources: list[Tables]) -> None:
         self._index, self._sources = index, sources
-        self._held: dict[int, float] = {}
-        self._whole = False
-        self._rows = sum(tables.row_count for tables in sources)
+        self._fetched: dict[int, float] = {}
+        self._look_up: Callable[[Collection[int]], list[float]] | None = None
+        self._most_fetches: float = sum(t.row_count for t in sources) / _ROWS_LOADED_A_FETCH
 
     def __getitem__(self, token: bytes) -> float:
-        return next(iter(self.values([token_key(token)])))
+        key = token_key(token)
+        return self._fetched[key] if key in self._fetched else self._fetch(key)
 
     def __setitem__(self, token: bytes, value: float) -> None:
         """In memory only."""
-        self._held[token_key(token)] = value
+        self._fetched[token_key(token)] = value
+        self._look_up, self._most_fetches = None, float("inf")
 
     def values(self, keys: Collection[int]) -> Iterable[float]:
         """For each `token_key`, in order."""
-        if not self._whole:
-            if self._rows <= min(_ROWS_A_FETCH * (len(self._held) + len(keys)), _MOST_ROWS_HELD):
-                self._load()
-            else:
-                self._fetch(keys)
-        return map(self._held.get, keys, repeat(0.0))
+        fetched = self._fetched
+        if self._look_up is None:
+            importing = 0 if "numpy" in sys.modules else _FETCHES_TO_IMPORT_NUMPY
+            if len(fetched) <= self._most_fetches + importing:
+                return [fetched[key] if key in fetched else self._fetch(key) for key in keys]
+            from spamnb.model.loaded_column import LoadedColumn
 
-    def _fetch(self, keys: Collection[int]) -> None:
-        if len(self._held) > _MOST_FETCHES_HELD:
-            self._held = {}
-        held, index = self._held, self._index
-        for key in keys:
-            if key not in held:
-                value = 0.0
-                for tables in self._sources:
-                    if row := tables.row_at(key):
-                        value += row[index]
-                held[key] = value
+            self._look_up = LoadedColumn(self._index, self._sources).values
+            fetched.clear()
+        return self._look_up(keys)
 
-    def _load(self) -> None:
-        *overlays, tables = self._sources
-        whole = tables.column(self._index)
-        for overlay in overlays:
-            for key, value in overlay.column(self._index).items():
-                whole[key] = value + whole.get(key, 0.0)
-        whole.update(self._held)
-        self._held, self._whole = whole, True
+    def _fetch(self, key: int) -> float:
+        value = 0.0
+        for tables in self._sources:
+            if row := tables.row_at(key):
+                value += row[self._index]
+        if self._look_up is None:
+            self._fetched[key] = value
+        return value

@@ -63,7 +63,7 @@ class Tables:
             raise NewerModelError(
                 f"{name} has format {version} and this spamnb reads up to {FORMAT}; upgrade spamnb"
             )
-        text_size, bits, width = sizes
+        text_size, bits, self.width = sizes
         self._start = _HEADER.size + text_size + (8 << bits) + 4
         if (magic, version) != (_MAGIC, FORMAT) or self._start > size:
             raise self._damaged()
@@ -71,7 +71,11 @@ class Tables:
         if _index_checksum(index, sizes) != index_checksum:
             raise self._damaged()
         self.facts = dict(line.split("=", 1) for line in index[:text_size].decode().splitlines())
-        self._directory, self._shift, self._row = index[text_size:], 64 - bits, Struct(f"<{width}d")
+        self._directory, self._shift, self._row = (
+            index[text_size:],
+            64 - bits,
+            Struct(f"<{self.width}d"),
+        )
         self._record_size = 8 + self._row.size
         if self._start + int.from_bytes(index[-4:], "little") * self._record_size != size:
             raise self._damaged()
@@ -106,18 +110,11 @@ class Tables:
 
     def rows(self) -> dict[int, list[float]]:
         """Every row, by its `token_key`."""
-        self.verify()
-        records = Struct(f"<Q{self._row.format[1:]}").iter_unpack(
-            self._read(self._size - self._start, self._start)
-        )
-        return {key: row for key, *row in records}
+        return {key: row for key, *row in Struct(f"<Q{self.width}d").iter_unpack(self.records())}
 
-    def column(self, index: int) -> dict[int, float]:
-        """One number of every row, by its `token_key`."""
+    def records(self) -> bytes:
         self.verify()
-        skipped = self._row.size - 8 * (index + 1)
-        records = self._read(self._size - self._start, self._start)
-        return dict(Struct(f"<Q{8 * index}xd{skipped}x").iter_unpack(records))
+        return self._read(self._size - self._start, self._start)
 
     @property
     def row_count(self) -> int:

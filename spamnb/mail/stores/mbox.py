@@ -94,7 +94,7 @@ def open_entry(entry: bytes) -> tuple[bytes, bytes]:
     start = entry.find(b"\n") + 1
     blank = 1 if entry.endswith(b"\n\n") else 2 if entry.endswith(b"\n\r\n") else 0
     raw = entry[start : len(entry) - blank]
-    if b">From " in raw:
+    if b">F" in raw:  # a shorter needle is much quicker to seek
         raw = _compiled(rb"\n>(?=>*+From )").sub(b"\n", raw)
     return entry[:start], raw
 
