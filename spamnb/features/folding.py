@@ -1,12 +1,17 @@
 """Words outside ASCII, read as a person reads them: with disguises undone and marked."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
 # Blank on the screen, though Unicode does not class them as formatting.
 _BLANKS = frozenset("\u034f\u115f\u1160\u17b4\u17b5\u180b\u180c\u180d\u3164\uffa0")
-_LAST_LATIN = "\u036f"
-_LONGEST_CACHED = 100
+_LONGEST_CACHED = 40
+# What the table of plain characters leaves where there was a disguise.
+_INVISIBLE, _STYLED = "\0", "\1"
+# Joiners are part of the spelling of Persian and Indic words, but never of Latin ones.
+_INVISIBLE_IN_WORD = r"[^\W\d](?<=[\0-\u052f])\0++[^\W\d]"
+_WORD_BEYOND_LATIN = r"[^\0-\u036f](?:\S|(?<=\S.))"
 
 
 class _Plain(dict[int, str]):
@@ -26,54 +31,39 @@ def fold(chunk: bytes) -> tuple[bytes, ...]:
 
 
 def _fold(chunk: bytes) -> tuple[bytes, ...]:
-    text = chunk.decode()
-    markers = _disguises(text) if len(chunk) <= 10 * _LONGEST_CACHED else []
-    words = []
-    for word in unicodedata.normalize("NFC", text.translate(_PLAIN)).split():
-        if len(word) > 1 and max(word) > _LAST_LATIN:
-            from spamnb.features.scripts import script_words  # `regex` is slow to import
+    text, markers = chunk.decode().translate(_PLAIN), ""
+    if _STYLED in text:
+        text, markers = text.replace(_STYLED, ""), " disguise:styled-letters"
+    if _INVISIBLE in text:
+        if re.search(_INVISIBLE_IN_WORD, text):
+            markers += " disguise:zero-width"
+        text = text.replace(_INVISIBLE, "")
+    text = unicodedata.normalize("NFC", text)
+    if not text.isascii() and re.search(_WORD_BEYOND_LATIN, text):
+        from spamnb.features import scripts  # `regex` is slow to import
 
-            words += script_words(word)
-        else:
-            words.append(word.lower())
-    return tuple(word.encode() for word in words + markers)
+        text = scripts.spaced_words(text)
+    return tuple((text.lower() + markers).encode().split())
 
 
 _cached_fold = lru_cache(maxsize=20_000)(_fold)
-
-
-def _disguises(text: str) -> list[str]:
-    visible = [_PLAIN[ord(character)] for character in text]
-    markers = []
-    # Joiners are part of the spelling of Persian and Indic words, but never of Latin ones.
-    inner = "".join(plain or "\0" for plain in visible).strip("\0").split("\0")
-    if (
-        any(left[-1:].isalpha() and left[-1] < "\u0530" for left in inner[:-1])
-        and inner[-1][:1].isalpha()
-    ):
-        markers.append("disguise:zero-width")
-    styled = (
-        len(new) == 1 and new.isascii() and new.isalpha() and old > "\xff"
-        for old, new in zip(text, visible, strict=True)
-    )
-    if any(styled):
-        markers.append("disguise:styled-letters")
-    return markers
 
 
 def _plain(character: str) -> str:
     kind = unicodedata.category(character)
     name = unicodedata.name(character, "")
     if kind == "Cf" or character in _BLANKS or name.startswith("VARIATION SELECTOR"):
-        return ""
+        return _INVISIBLE
     # Small capitals and boxed letters have no compatibility form, but their names give them away.
     if name[-2:-1] == " " and (
         "LATIN LETTER SMALL CAPITAL" in name or (kind == "So" and "LATIN" in name)
     ):
-        return name[-1]
+        return _STYLED + name[-1]
     if "\u0332" <= character <= "\u0338":  # underlines and strokes laid over letters
-        return ""
+        return _INVISIBLE
     if kind[0] == "S" and kind != "Sk" and character != "\ufffd":
         return f" {character} "
     plain = unicodedata.normalize("NFKC", character)
+    if len(plain) == 1 and plain.isascii() and plain.isalpha() and character > "\xff":
+        return _STYLED + plain
     return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain)

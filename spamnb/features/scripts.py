@@ -1,12 +1,12 @@
 """Words in scripts beyond Latin: those written without spaces, and look-alikes of Latin."""
 
-from itertools import pairwise
+from operator import add
 
 import regex
 
 _IDEOGRAPHIC = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_RUNS = regex.compile(f"([{_IDEOGRAPHIC}]+)|([{_UNSPACED}]+)|([^{_IDEOGRAPHIC}{_UNSPACED}]+)")
+_RUNS = regex.compile(f"([{_IDEOGRAPHIC}]+)|([{_UNSPACED}]+)|([^ {_IDEOGRAPHIC}{_UNSPACED}]+)")
 _LETTER_WITH_MARKS = regex.compile(r"\X")
 _LATIN = regex.compile(r"\p{Latin}")
 _CYRILLIC_OR_GREEK = regex.compile(r"(?![μΩ])[\p{Cyrillic}\p{Greek}\p{Armenian}]")  # not units
@@ -18,16 +18,16 @@ _TO_LATIN = str.maketrans(_CYRILLIC + _OTHERS, _LIKE_CYRILLIC + _LIKE_OTHERS)
 _TO_CYRILLIC = str.maketrans(_LIKE_CYRILLIC, _CYRILLIC)
 
 
-def script_words(word: str) -> list[str]:
+def spaced_words(text: str) -> str:
     """Text without spaces gives its overlapping pairs of letters, which stand in for words."""
     words = []
-    for ideographs, unspaced, other in _RUNS.findall(word):
+    for ideographs, unspaced, other in _RUNS.findall(text):
         if other:
             words += _unmixed(other)
         else:
             letters = ideographs or _LETTER_WITH_MARKS.findall(unspaced)
-            words += [left + right for left, right in pairwise(letters)] or letters
-    return words
+            words += map(add, letters, letters[1:]) if len(letters) > 1 else letters
+    return " ".join(words)
 
 
 def _unmixed(word: str) -> list[str]:
@@ -37,5 +37,5 @@ def _unmixed(word: str) -> list[str]:
         if not _LATIN.search(as_cyrillic):
             # Where both readings are whole, the script with more letters is the true one.
             readings.insert(2 * len(_LATIN.findall(word)) >= len(word), as_cyrillic)
-        return [(readings or [word])[0].lower(), "disguise:look-alike-letters"]
-    return [word.lower()]
+        return [(readings or [word])[0], "disguise:look-alike-letters"]
+    return [word]

@@ -26,4 +26,4 @@ def to_text(data: bytes, declared: str = "") -> str:
     sample = b"\n".join(line for line in data.split(b"\n", 5000) if not line.isascii())
     detector = EncodingDetector()
     detector.feed((sample or data)[:_DETECTION_BYTES], last=False)
-    return str(webencodings.decode(data, detector.guess(tld=None, allow_utf8=True))[0])
+    return data.decode(detector.guess(tld=None, allow_utf8=True), "replace")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 
 from spamnb.features.tokenizer import tokenize
 from spamnb.mail.message import Message
@@ -20,12 +21,13 @@ _START_OF_BODY = re.compile(rb"\r\n\r\n|\n\n")  # as spamc finds it
 # HTML, Chinese, and an undeclared legacy charset: each needs a library that is slow to load.
 _WARM_UP = (
     b"Subject: a\nContent-Type: text/html; charset=utf-8\n\n"
-    + '<p style="color:red"><a href="http://example.com/">é 你好世界</a>'.encode(),
+    + '<p style="color:red"><a href="http://example.com/">é</a>你好世界'.encode(),
     b"Subject: a\n\n" + "Добрый день, это письмо без кодировки".encode("cp1251"),
 )
 
 
 def warm_up() -> None:
+    import_module("spamnb.model.loaded_column")
     for raw in _WARM_UP:
         # Should a library be broken, the requests that need it will say so.
         with suppress(Exception):

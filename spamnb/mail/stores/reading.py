@@ -39,7 +39,7 @@ class Skipped(NamedTuple):
 
 _NOT_MAIL = Skipped("not mail", False)
 _TOO_LARGE = Skipped(
-    f"larger than the limit of {MAX_MESSAGE_BYTES >> 20} MB; remove its attachments", True
+    f"larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB; remove its attachments", True
 )
 
 
