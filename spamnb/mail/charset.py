@@ -1,5 +1,6 @@
 """Bytes to text: the one place that knows about character sets."""
 
+import codecs
 from contextlib import suppress
 
 _DETECTION_BYTES = 256  # enough, and less likely than more to hold a damaged letter
@@ -26,4 +27,5 @@ def to_text(data: bytes, declared: str = "") -> str:
     sample = b"\n".join(line for line in data.split(b"\n", 5000) if not line.isascii())
     detector = EncodingDetector()
     detector.feed((sample or data)[:_DETECTION_BYTES], last=False)
-    return data.decode(detector.guess(tld=None, allow_utf8=True), "replace")
+    found = codecs.lookup(detector.guess(tld=None, allow_utf8=True))
+    return str(webencodings.decode(data, webencodings.Encoding(found.name, found))[0])

@@ -1,10 +1,12 @@
-"""A whole column of the tables in arrays: a fifth of a dict's memory, and fewer cache misses."""
+"""A whole column of the tables in arrays: a third of a dict's memory, and fewer cache misses."""
 
 from collections.abc import Collection
 
 import numpy as np
 
 from spamnb.model.tables import Tables
+
+_LAST_KEY = np.uint64(2**64 - 1)
 
 
 class LoadedColumn:
@@ -20,15 +22,20 @@ class LoadedColumn:
         bits = max(len(keys).bit_length(), 1)
         self._shift = np.uint64(64 - bits)
         sharing = np.bincount((keys >> self._shift).view(np.int64), minlength=1 << bits)
-        self._starts = (sharing.cumsum() - sharing).astype(np.int32)
-        reach = max(int(sharing.max()), 1)
-        self._keys, self._values = np.pad(keys, (0, reach)), np.pad(values, (0, reach))
-        self._windows = np.lib.stride_tricks.sliding_window_view(self._keys, reach)
+        self._starts = sharing.cumsum() - sharing
+        steps = [1 << n for n in reversed(range(int(sharing.max()).bit_length()))]
+        spare = (0, sum(steps) + 1)
+        self._keys, self._values = (
+            np.pad(keys, spare, constant_values=_LAST_KEY),
+            np.pad(values, spare),
+        )
+        self._steps = [(step, self._keys[step - 1 :]) for step in steps]
 
     def values(self, keys: Collection[int]) -> list[float]:
         wanted = np.fromiter(keys, np.uint64, len(keys))
         places = self._starts.take((wanted >> self._shift).view(np.int64))
-        places = places + (self._windows[places] == wanted[:, None]).argmax(axis=1)
+        for step, ahead in self._steps:  # a binary search of those few places
+            places += step * (ahead.take(places) < wanted)
         found: list[float] = (
             self._values.take(places) * (self._keys.take(places) == wanted)
         ).tolist()

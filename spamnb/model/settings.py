@@ -65,7 +65,9 @@ class Settings(NamedTuple):
 
     def _conditions(self) -> list[tuple[bool, str]]:
         prior, unsure = self.prior, self.unsure_above
+        counts = (self.min_messages, self.min_count, self.max_vocabulary or 1)
         return [
+            (all(type(count) is int for count in counts), "counts must be whole numbers"),
             (self.method in METHODS, f"--method must be one of {', '.join(METHODS)}"),
             (0 < self.smoothing < math.inf, "--alpha must be a number above 0"),
             (

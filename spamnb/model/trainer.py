@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from spamnb.errors import UsageError
 from spamnb.mail.stores.files import MailFile
 from spamnb.mail.stores.layout import Mailbox
-from spamnb.mail.stores.reading import Skipped
+from spamnb.mail.stores.reading import NOT_FOUND, Skipped
 from spamnb.model.bags import store
 from spamnb.model.bulk import Progress, map_mail
 from spamnb.model.examples import read_example
@@ -23,7 +23,6 @@ from spamnb.model.sources import Sources
 from spamnb.model.workers import Workers
 
 _REMEMBERED_SOURCES = 100
-_NOT_FOUND = "moved or removed"  # also what a cluster's worker says if it lacks the mount
 
 ProgressBar = Callable[[int], AbstractContextManager[Progress | None]]
 
@@ -128,7 +127,7 @@ def _read_new_mail(
         ):
             if isinstance(result, Skipped):
                 omissions.add(source, result)
-                if result.reason == _NOT_FOUND or (result.refused and source == file.path):
+                if result == NOT_FOUND or (result.refused and source == file.path):
                     sightings.read_again(file)
             else:
                 message, replaced = store(ledger, result)

@@ -37,6 +37,7 @@ class Skipped(NamedTuple):
     refused: bool  # the user should hear of it by name
 
 
+NOT_FOUND = Skipped("moved or removed", False)  # also on a cluster's worker that lacks the mount
 _NOT_MAIL = Skipped("not mail", False)
 _TOO_LARGE = Skipped(
     f"larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB; remove its attachments", True
@@ -73,7 +74,7 @@ def read_piece(piece: Piece) -> Iterator[Stored | Skipped]:
         finally:
             os.close(descriptor)
     except FileNotFoundError:
-        yield Skipped("moved or removed", False)
+        yield NOT_FOUND
     except OSError as error:
         yield Skipped(f"cannot be read: {error.strerror}; check the file's permissions", True)
 
