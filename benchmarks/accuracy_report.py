@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from benchmarks.padding import PLACES, TRAINING_SHARE, WORDS
+from benchmarks.padding import PADDINGS, TRAINING_SHARE, WORDS
 from benchmarks.report import outcome, print_table
 from benchmarks.rolling import Scores, measures
 
@@ -64,7 +64,7 @@ def print_padding(counts: Mapping[str, Sequence[Sequence[int]]]) -> None:
     pooled = [[sum(column) for column in zip(*side, strict=True)] for side in sides]
     print_table(
         f"Caught spam that escapes when padded with {WORDS:,} words (spamnb / bogofilter)",
-        ["corpus", "caught unpadded", *PLACES],
+        ["corpus", "caught unpadded", *PADDINGS],
         (
             [name, *map(" / ".join, zip(*map(_escape_rates, both), strict=True))]
             for name, both in [*counts.items(), ("all pooled", pooled)]

@@ -25,12 +25,12 @@ Measurements = tuple[int, ...]
 
 
 def measure(
-    message: Message, title: str, shapes: bytes, words: int, links: int, hops: int
+    message: Message, title: str, shapes: bytes, *, size: int, words: int, links: int, hops: int
 ) -> Measurements:
     """In the order of NAMES. `shapes` are those of the text."""
     hour = message.header("date").partition(":")[0][-2:].strip()
     return (
-        message.size,
+        size,
         words,
         len(title),
         100 * shapes.count(b"A") // (words or 1),

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from spamnb.features import headers
+from spamnb.features import headers, salad
 from spamnb.features.domains import domain_tokens, link_hosts
 from spamnb.features.measurements import Measurements, measure, measurement_tokens
 from spamnb.features.words import prefixed, shapes, split_words
@@ -55,10 +55,15 @@ class Bag(NamedTuple):
 
 def tokenize(message: Message) -> Bag:
     text = _bounded("\n".join(message.texts))
-    words = split_words(text)
+    words, size = split_words(text), message.size
+    if unpadded := len(words) >= salad.LEAST_WORDS and salad.without_salad(text):
+        size = max(size - len(text) + len(unpadded), 0)
+        text, words = unpadded, [*split_words(unpadded), b"disguise:word-salad"]
     title, route, hosts = headers.subject(message), headers.hops(message), link_hosts(message, text)
     forms = shapes(text)
-    measurements = measure(message, title, forms, len(words), len(hosts), len(route))
+    measurements = measure(
+        message, title, forms, size=size, words=len(words), links=len(hosts), hops=len(route)
+    )
     marks = headers.header_tokens(message, title, route)
     marks += domain_tokens(message, hosts)
     marks += _part_tokens(message, words)
