@@ -14,7 +14,7 @@ from spamnb.mail.message import Message
 VERSION = 1
 
 FIRST_WORDS, LAST_WORDS = 500, 100
-_PASSAGE_WORDS = 50
+_PASSAGE_WORDS = 40
 _MAX_CHARACTERS = 16_000
 _MAX_SHAPES = 100
 # Newsletters pad their preview line with these, and thousands would crowd out the text.
