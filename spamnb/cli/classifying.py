@@ -36,9 +36,8 @@ def run_classify(
         if as_json:
             say(json_line(Verdict(label, log_odds, scorer.classes, scores), source=source))
         else:
-            say(
-                f"{coloured(label, label) if colour else label}\t{log_odds:+.2f}\t{printable(source)}"
-            )
+            shown = coloured(label, label) if colour else label
+            say(f"{shown}\t{log_odds:+.2f}\t{printable(source)}")
     if not exit_code or SPAM in labels:
         return EXIT_SPAM
     return EXIT_UNSURE if UNSURE in labels else EXIT_HAM

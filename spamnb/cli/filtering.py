@@ -1,16 +1,14 @@
 """Pass one message from standard input to standard output, with a verdict in its header."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
+from spamnb.cli.incoming import incoming
 from spamnb.cli.terminal import write
-from spamnb.mail.limits import MAX_MESSAGE_BYTES
 from spamnb.mail.stamp import stamp
 from spamnb.model.delivery import judge, to_syslog
 from spamnb.model.folder import model_folder
 from spamnb.model.verdict import HEADER, Verdict
-
-_CHUNK_BYTES = 1 << 20
 
 
 def run_filter(model: str | None, threshold: float | None = None) -> int:
@@ -27,16 +25,6 @@ def pass_through(
     for chunk in rest:
         write(chunk)
     return verdict
-
-
-def incoming() -> tuple[bytes, Iterator[bytes]]:
-    """Standard input to just past the limit on a message, and what is left of it."""
-    rest = iter(lambda: os.read(0, _CHUNK_BYTES), b"")
-    chunks, size = [], 0
-    while size <= MAX_MESSAGE_BYTES and (chunk := next(rest, b"")):
-        chunks.append(chunk)
-        size += len(chunk)
-    return b"".join(chunks), rest
 
 
 def _score(model: str | None, raw: bytes, threshold: float | None) -> Verdict:

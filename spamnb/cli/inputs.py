@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from spamnb.cli.incoming import incoming
 from spamnb.cli.terminal import warn
 from spamnb.errors import MissingInputError, UsageError
-from spamnb.mail.limits import MAX_MESSAGE_BYTES
 from spamnb.mail.stores.files import MailFile, find_files
 from spamnb.mail.stores.reading import Skipped, Stored, listed_paths, one_message
 from spamnb.model.bulk import map_mail
@@ -86,13 +86,10 @@ def warn_of(omissions: Omissions) -> None:
 def _one_from_standard_input() -> bytes:
     if os.isatty(0):
         raise UsageError("no mail was given; name a path, or pipe a message in")
-    with open(0, "rb", closefd=False) as stream:
-        chunks, size = [], 0
-        while chunk := stream.read(1 << 20):  # to the end, or Dovecot counts the call as failed
-            size += len(chunk)
-            if size <= MAX_MESSAGE_BYTES + len(chunk):
-                chunks.append(chunk)
-    return one_message(b"".join(chunks))
+    raw, rest = incoming()
+    for _ in rest:  # to the end, or Dovecot counts the call as failed
+        pass
+    return one_message(raw)
 
 
 def _standard_input_paths() -> list[str]:

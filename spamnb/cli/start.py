@@ -19,7 +19,7 @@ def main() -> None:
 def launch(command: Callable[[], int | None], on_error: int | None) -> None:
     """Run a command as the whole life of this process."""
     gc.set_threshold(50_000, 50, 100)  # tokens hold no cycles, and the default spends much on them
-    # Its idle threads spin on our workers' cores.
+    # The idle threads of NumPy's BLAS would spin on our workers' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     leave(exit_code(command, on_error))
 

@@ -6,7 +6,8 @@ import sys
 from spamnb import __version__
 from spamnb.cli.bogofilter.flags import Call, help_text
 from spamnb.cli.bogofilter.output import EXIT_ERROR, HEADER, exit_for, header_value, report
-from spamnb.cli.filtering import incoming, pass_through
+from spamnb.cli.filtering import pass_through
+from spamnb.cli.incoming import incoming
 from spamnb.cli.start import launch
 from spamnb.cli.terminal import say, warn
 from spamnb.errors import UnreadableMailError

@@ -1,0 +1,18 @@
+"""Read one message from standard input, in bounded memory."""
+
+import os
+from collections.abc import Iterator
+
+from spamnb.mail.limits import MAX_MESSAGE_BYTES
+
+_CHUNK_BYTES = 1 << 20
+
+
+def incoming() -> tuple[bytes, Iterator[bytes]]:
+    """Standard input to just past the limit on a message, and what is left of it."""
+    rest = iter(lambda: os.read(0, _CHUNK_BYTES), b"")
+    chunks, size = [], 0
+    while size <= MAX_MESSAGE_BYTES and (chunk := next(rest, b"")):
+        chunks.append(chunk)
+        size += len(chunk)
+    return b"".join(chunks), rest
