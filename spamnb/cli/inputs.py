@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import TypeVar
 
 from spamnb.cli.incoming import incoming
 from spamnb.cli.terminal import warn
 from spamnb.errors import MissingInputError, UsageError
 from spamnb.mail.stores.files import MailFile, find_files
-from spamnb.mail.stores.reading import Skipped, Stored, listed_paths, one_message
-from spamnb.model.bulk import map_mail
+from spamnb.mail.stores.reading import Piece, Skipped, Stored, listed_paths, one_message, read_piece
 from spamnb.model.omissions import Omissions
 from spamnb.model.workers import Workers
 
@@ -24,14 +24,16 @@ def each_message(
     paths: Sequence[str],
     workers: Workers = Workers(),
 ) -> Iterator[tuple[str, Result]]:
-    """Each message's source and result. Without paths, standard input is one message."""
+    """Each message's source and result. Without paths, standard input is one message.
+
+    `mbox:N`, as `classify` prints it, picks the Nth message.
+    """
     if not paths:
         yield STANDARD_INPUT, function(None, Stored(_one_from_standard_input(), None, b""))
         return
     omissions, found = Omissions(), False
     expanded = expand(paths)
-    walks = [find_files(path, None, omissions.skipped) for path in expanded]  # checks every path
-    for _, source, result in map_mail(function, (file for walk in walks for file in walk), workers):
+    for source, result in _results(function, expanded, workers, omissions):
         if STANDARD_INPUT in paths and source.startswith(_DEVICE):
             source = STANDARD_INPUT + source.removeprefix(_DEVICE)
         if isinstance(result, Skipped):
@@ -47,20 +49,11 @@ def each_message(
 
 
 def only_message(path: str | None) -> bytes:
-    """For commands that look at one message. `mbox:N`, as `classify` prints it, picks the Nth."""
+    """For commands that look at one message."""
     if path in (None, STANDARD_INPUT):
         return _one_from_standard_input()
     assert path is not None
-    mailbox, _, number = path.rpartition(":")
-    numbered = not os.path.exists(path) and number.isdecimal() and os.path.isfile(mailbox)
-    messages = each_message(
-        lambda _, stored: stored.raw, [mailbox if numbered else path], Workers(1)
-    )
-    if numbered:
-        for source, raw in messages:
-            if source == path or (source, number) == (mailbox, "1"):
-                return raw
-        raise MissingInputError(f"{mailbox} has no message {number}; check the number")
+    messages = each_message(lambda _, stored: stored.raw, [path], Workers(1))
     _, raw = next(messages)
     if second := next(messages, None):
         raise UsageError(f"{path} holds several messages; name one, such as {second[0]}")
@@ -83,6 +76,49 @@ def warn_of(omissions: Omissions) -> None:
         warn(f"{more} more were refused")
 
 
+def _results(
+    function: Callable[[MailFile, Stored], Result],
+    paths: Sequence[str],
+    workers: Workers,
+    omissions: Omissions,
+) -> Iterator[tuple[str, Result | Skipped]]:
+    from spamnb.model.bulk import map_mail  # one message on standard input does without it
+
+    groups = [(mailbox, list(group)) for mailbox, group in groupby(paths, _mailbox_of)]
+    walks = [  # made first, which checks every path
+        [find_files(path, None, omissions.skipped) for path in ([mailbox] if mailbox else group)]
+        for mailbox, group in groups
+    ]
+    for (mailbox, group), some in zip(groups, walks, strict=True):
+        files = (file for walk in some for file in walk)
+        if mailbox:
+            file = next(files)
+            for source, item in zip(group, _picked(file, group), strict=True):
+                yield source, item if isinstance(item, Skipped) else function(file, item)
+        else:
+            yield from (found[1:] for found in map_mail(function, files, workers))
+
+
+def _mailbox_of(path: str) -> str | None:
+    """The mbox in `mbox:N`, unless a file has that whole name."""
+    mailbox, _, number = path.rpartition(":")
+    numbered = number.isdecimal() and not os.path.exists(path) and os.path.isfile(mailbox)
+    return mailbox if numbered else None
+
+
+def _picked(file: MailFile, paths: Sequence[str]) -> list[Stored | Skipped]:
+    """The messages that these paths number, read in one pass."""
+    numbers = [path.rpartition(":")[2] for path in paths]
+    wanted, found = set(numbers), {}
+    for number, item in enumerate(read_piece(Piece(file, 0, file.size)), 1):
+        if str(number) in wanted:
+            found[str(number)] = item
+            if len(found) == len(wanted):
+                return [found[number] for number in numbers]
+    missing = next(number for number in numbers if number not in found)
+    raise MissingInputError(f"{file.path} has no message {missing}; check the number")
+
+
 def _one_from_standard_input() -> bytes:
     if os.isatty(0):
         raise UsageError("no mail was given; name a path, or pipe a message in")
@@ -102,7 +138,12 @@ def _standard_input_paths() -> list[str]:
         kept.seek(0)
         first = next(listed_paths(kept), None)
         kept.seek(0)
-        if first is None or os.path.lexists(first) or first.startswith(("/", "./")):
+        if (
+            first is None
+            or os.path.lexists(first)
+            or first.startswith(("/", "./"))
+            or _mailbox_of(first)
+        ):
             return list(listed_paths(kept))
         kept.flush()
         os.dup2(kept.fileno(), 0)

@@ -3,8 +3,10 @@
 import os
 import time
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from spamnb.mail.stores.relocation import is_relocated
 from spamnb.model.ledger import (
     CONFLICT,
     CORRECTION,
@@ -17,6 +19,7 @@ from spamnb.model.ledger import (
     WAITING,
     Ledger,
 )
+from spamnb.model.sightings import UNREAD_COPY
 
 _DAY = 86_400
 # Each message of this run, but for those that are simply learned already as what they lie in.
@@ -24,7 +27,7 @@ _UNSETTLED = f"""
     SELECT id, state, messages.label, origin, lowest, highest, filed FROM messages JOIN (
         SELECT message AS id, min(nullif(label, '')) AS lowest, max(nullif(label, '')) AS highest,
             min(filed) FILTER (WHERE label != '') AS filed
-        FROM run JOIN sightings USING (file) GROUP BY message
+        FROM run JOIN sightings USING (file) WHERE label != '{UNREAD_COPY}' GROUP BY message
     ) USING (id)
     WHERE NOT (state = '{LEARNED}' AND origin = '{FOLDER}' AND label IS lowest AND label IS highest)
 """
@@ -57,10 +60,13 @@ class _Found(NamedTuple):
     filed: float
 
 
-def settle(ledger: Ledger, wait_days: float) -> Outcome:
+def settle(ledger: Ledger, wait_days: float, named: Sequence[str]) -> Outcome:
+    """`named` are the paths that this run was given."""
     due = time.time() - wait_days * _DAY
     unsettled = map(_Found._make, ledger.execute(_UNSETTLED).fetchall())
-    decided = [(found, state) for found in unsettled if (state := _new_state(ledger, found, due))]
+    decided = [
+        (found, state) for found in unsettled if (state := _new_state(ledger, found, due, named))
+    ]
     changes = [
         (found, state) for found, state in decided if state == LEARNED or state != found.state
     ]
@@ -96,14 +102,14 @@ def settle(ledger: Ledger, wait_days: float) -> Outcome:
     )
 
 
-def _new_state(ledger: Ledger, found: _Found, due: float) -> str | None:
+def _new_state(ledger: Ledger, found: _Found, due: float, named: Sequence[str]) -> str | None:
     """None if the message is learned and keeps its label."""
     if found.state in (FORGOTTEN, PRUNED):
         return found.state
     if found.lowest is None:
         return None if found.state == LEARNED else UNLABELLED
     if found.origin == CORRECTION:
-        moved = _moved_since_correction(ledger, found.message)
+        moved = _moved_since_correction(ledger, found.message, named)
         if not moved or found.label in (found.lowest, found.highest):
             return None
     if found.lowest != found.highest:
@@ -122,7 +128,7 @@ def _places(ledger: Ledger, message: int) -> list[tuple[bytes, bytes]]:
     return ledger.execute(query, (message,)).fetchall()
 
 
-def _moved_since_correction(ledger: Ledger, message: int) -> bool:
+def _moved_since_correction(ledger: Ledger, message: int, named: Sequence[str]) -> bool:
     """Whether it has left the folders where it lay. Notes where it lies now."""
     corrected, noted = ledger.execute(
         "SELECT corrected, folders FROM messages WHERE id = ?", (message,)
@@ -130,7 +136,12 @@ def _moved_since_correction(ledger: Ledger, message: int) -> bool:
     places = _places(ledger, message)
     before, now = set(noted.split(b"\0")) if noted else set(), {folder for _, folder in places}
     # A further copy is not noted: once the first is deleted, copying has become moving.
-    stayed = before & now
+    stayed = before & now or {
+        new
+        for new in now
+        for old in before
+        if is_relocated(os.fsdecode(old), os.fsdecode(new), named)
+    }
     if stayed != before or not before:
         ledger.execute(
             "UPDATE messages SET folders = ? WHERE id = ?",

@@ -5,10 +5,14 @@ import time
 from collections.abc import Iterable
 
 from spamnb.features import tokenizer
-from spamnb.mail.stores.files import MailFile
-from spamnb.mail.stores.reading import checksum, grew_only, is_stream
+from spamnb.mail.stores.files import UNREAD, MailFile
+from spamnb.mail.stores.growth import checksum, grew_only
+from spamnb.mail.stores.reading import is_stream
 from spamnb.model.examples import Example
 from spamnb.model.ledger import Ledger
+from spamnb.model.verdict import HAM, SPAM
+
+UNREAD_COPY = "/unread"  # as the label of a sighting; no folder, and so no class, has this name
 
 _MBOX_WORTH_RESUMING = 256 * 1024
 _READ_AGAIN = -1  # as a size, which no file has
@@ -22,12 +26,14 @@ class Sightings:
 
     def __init__(self, ledger: Ledger, files: Iterable[MailFile]) -> None:
         self._ledger = ledger
-        self.unread: list[MailFile] = []
+        self.to_read: list[MailFile] = []
         self.starts: dict[str, int] = {}
-        """Where the new mail begins in each unread file: past 0 in an mbox that only grew."""
+        """Where the new mail begins in each of them: past 0 in an mbox that only grew."""
         self._ids: dict[MailFile, int] = {}
         self._now = time.time()
         self._first_filed: dict[int, float] = {}
+        self._left_junk: set[int] = set()
+        self._met_unread_spam = False
 
         directory = os.getcwd()
         present = {_key(file, directory): file for file in files}
@@ -44,6 +50,33 @@ class Sightings:
             "INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?)",
             (self._ids[file], message, example.label or "", filed),
         )
+
+    def record_unread(self, file: MailFile, digest: bytes) -> None:
+        """Unread mail matters only if it is held as spam. Of any other, nothing is kept."""
+        held = self._ledger.execute(
+            """SELECT id, label IS :spam
+                OR EXISTS (SELECT 1 FROM sightings WHERE message = id AND label = :spam)
+            FROM messages WHERE digest = :digest""",
+            {"spam": SPAM, "digest": digest},
+        )
+        for message, is_spam in held.fetchall():
+            if is_spam or message in self._left_junk:
+                self._met_unread_spam = True
+                self._ledger.execute(
+                    "INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, 0)",
+                    (self._ids[file], message, UNREAD_COPY),
+                )
+
+    def take_rescued_mail_as_ham(self) -> None:
+        """Whoever moved a message from Junk to the Inbox has judged it, read or not."""
+        if self._met_unread_spam or self._left_junk:
+            self._ledger.execute(
+                """UPDATE OR REPLACE sightings SET label = ? WHERE label = ? AND NOT EXISTS (
+                    SELECT 1 FROM sightings AS other
+                    WHERE other.message = sightings.message AND other.label = ?
+                )""",
+                (HAM, UNREAD_COPY, SPAM),
+            )
 
     def read_again(self, file: MailFile) -> None:
         self._ledger.execute(
@@ -70,16 +103,18 @@ class Sightings:
             VALUES (?, ?, ?, ?, ?, ?, ?)""",
             (number, *key, os.fsencode(file.folder), file.size, file.mtime_ns, whole),
         )
-        self.unread.append(file)
+        self.to_read.append(file)
         self._ids[file] = written.lastrowid or 0
         return self._ids[file]
 
     def _drop_stale_files(self, known: dict[_Key, _Known], present: dict[_Key, MailFile]) -> None:
         """Those that are gone, or that this run reads in another way."""
-        absent = [(key[0], old[0]) for key, old in known.items() if key not in present]
-        paths = {path for path, _ in present} if absent else set()
-        for path, number in absent:
-            if path in paths or not os.path.exists(path):
+        absent = [(*key, old[0]) for key, old in known.items() if key not in present]
+        rules = {path: file.rule for (path, _), file in present.items()} if absent else {}
+        for path, reading, number in absent:
+            if UNREAD in rules.get(path, "") and reading.startswith(f"{SPAM} "):
+                continue  # named by --spam where it lies, so it has not been moved out of Junk
+            if path in rules or not os.path.exists(path):
                 self._drop_sightings(number)
                 self._ledger.execute("DELETE FROM files WHERE id = ?", (number,))
 
@@ -87,6 +122,8 @@ class Sightings:
         # A rewritten mbox with no dates in it must not start its messages' week afresh.
         filed = "SELECT message, filed FROM sightings WHERE file = ? AND filed"
         self._first_filed.update(self._ledger.execute(filed, (file,)))
+        spam = "SELECT message FROM sightings WHERE file = ? AND label = ?"
+        self._left_junk.update(row[0] for row in self._ledger.execute(spam, (file, SPAM)))
         self._ledger.execute("DELETE FROM sightings WHERE file = ?", (file,))
 
 

@@ -1,10 +1,11 @@
 """The mail that a user names for training, evaluating or vectorising."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from spamnb.errors import MissingInputError
+from spamnb.errors import BadInputError, MissingInputError, UsageError
 from spamnb.mail.stores.files import MailFile, find_files, stat_input
 from spamnb.mail.stores.layout import Mailbox, mailbox_files, plan_corpus
 
@@ -25,7 +26,9 @@ class Sources(NamedTuple):
         for path in self.paths:
             stat_input(path)
         plan = [
-            box for path in self.corpora for box in plan_corpus(path, [*kept_classes, *classes])
+            box
+            for path in self.corpora
+            for box in self._plan_corpus(path, [*kept_classes, *classes])
         ]
         for name in classes:
             if all(mailbox.label != name for mailbox in plan):
@@ -33,8 +36,24 @@ class Sources(NamedTuple):
         plan += [Mailbox(path, "spam", "named by --spam") for path in self.spam]
         return plan + [Mailbox(path, "ham", "named by --ham") for path in self.ham]
 
-    def files(self, plan: Iterable[Mailbox], skipped: Counter[str]) -> Iterator[MailFile]:
+    def files(
+        self, plan: Iterable[Mailbox], skipped: Counter[str], with_unread: bool = False
+    ) -> Iterator[MailFile]:
         for mailbox in plan:
-            yield from mailbox_files(mailbox, skipped)
+            yield from mailbox_files(mailbox, skipped, with_unread)
         for path in self.unlabelled:
             yield from find_files(path, None, skipped)
+
+    def _plan_corpus(self, path: str, classes: Sequence[str]) -> list[Mailbox]:
+        try:
+            return plan_corpus(path, classes)
+        except BadInputError as error:
+            if not self.spam and not self.ham:
+                raise
+            # Most likely the shell made several paths of `--spam Junk/*`.
+            rule = "each --spam or --ham takes one path"
+            if os.path.isdir(path):
+                raise BadInputError(f"{error} ({rule})") from None
+            raise UsageError(
+                f"{rule}, so {path} has no label; name its folder, or repeat the option"
+            ) from None

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 from spamnb.errors import UsageError
-from spamnb.mail.stores.files import MailFile
+from spamnb.mail.stores.files import UNREAD, MailFile
 from spamnb.mail.stores.layout import Mailbox
 from spamnb.mail.stores.reading import NOT_FOUND, Skipped
 from spamnb.model.bags import store
@@ -71,10 +71,9 @@ def train(
         plan = sources.plan(classes, kept_classes)
         if fresh:
             _start_afresh(ledger)
-        stale |= _read_new_mail(
-            ledger, sources.files(plan, omissions.skipped), omissions, workers, progress_bar
-        )
-        outcome = settle(ledger, settings.wait_days)
+        files = sources.files(plan, omissions.skipped, with_unread=True)
+        stale |= _read_new_mail(ledger, files, omissions, workers, progress_bar)
+        outcome = settle(ledger, settings.wait_days, sources.paths)
         _check_found_mail(ledger, sources, omissions)
         if stale or fresh or outcome.changed or scorer is None or scorer.overlay:
             refit(ledger, workers)
@@ -120,19 +119,23 @@ def _read_new_mail(
     # The model may lie among the mail, and closing any descriptor of the ledger would end our lock.
     mail = (file for file in files if not file.path.endswith(LEDGER))
     sightings, renewed = Sightings(ledger, mail), False
-    total = sum(file.size - sightings.starts.get(file.path, 0) for file in sightings.unread)
+    total = sum(file.size - sightings.starts.get(file.path, 0) for file in sightings.to_read)
     with progress_bar(total) as progress:
         for file, source, result in map_mail(
-            read_example, sightings.unread, workers, sightings.starts, progress
+            read_example, sightings.to_read, workers, sightings.starts, progress
         ):
             if isinstance(result, Skipped):
-                omissions.add(source, result)
+                if UNREAD not in file.rule:  # those were counted when they were found
+                    omissions.add(source, result)
+                if result.digest:
+                    sightings.record_unread(file, result.digest)
                 if result == NOT_FOUND or (result.refused and source == file.path):
                     sightings.read_again(file)
             else:
                 message, replaced = store(ledger, result)
                 sightings.record(file, message, result)
                 renewed |= replaced
+    sightings.take_rescued_mail_as_ham()
     return renewed
 
 

@@ -80,18 +80,39 @@ def test_mh(tmp_path):
     assert learned(build(tmp_path, files)) == {"ham": "1 4", "spam": "j"}
 
 
+def test_apple_mail(tmp_path):
+    def emlx(word, flags=1):
+        raw = f"To: a\n\n{word}\n"
+        plist = f"<plist><dict><key>flags</key><integer>{flags}</integer></dict></plist>"
+        return f"{len(raw)}\n{raw}{plist}".encode()
+
+    files = {
+        "INBOX.mbox/U/Data/Messages/1.emlx": emlx("a"),
+        "INBOX.mbox/U/Data/Messages/2.emlx": emlx("unread", 0),
+        "INBOX.mbox/U/Data/Attachments/1/2/forwarded.eml": "x",
+        "INBOX.mbox/Receipts.mbox/U/Data/Messages/3.emlx": emlx("x"),
+        "INBOX.mbox/Junk.mbox/U/Data/Messages/4.emlx": emlx("j", 0),
+    }
+    assert learned(build(tmp_path, files)) == {"ham": "a", "spam": "j"}
+    plan = {box.path.rpartition("/")[2]: box.label for box in plan_corpus(tmp_path)}
+    assert plan == {"INBOX.mbox": "ham", "Junk.mbox": "spam", "Receipts.mbox": None}
+
+
 def test_takeout(tmp_path):
     labels = [
         ("a", "Inbox,Opened"),
         ("b", "Archived,Unread"),
         ("c", 'Inbox,"Not,Spam"'),
+        ("d", "Inbox,Opened,Junk"),
+        ("e", "Archived,Templates"),
+        ("x", "Archived,Junk"),
         ("j", "Unread,\n Spam"),
         ("k", "=?UTF-8?Q?Spam,Ge=C3=B6ffnet?="),
         *(("x", label) for label in ("Inbox,Unread", "Trash", "Sent", "Drafts", "Chat")),
     ]
     data = b"".join(entry(word, f"X-Gmail-Labels: {label}") for word, label in labels)
     build(tmp_path, {"All mail.mbox": data})
-    expected = {"ham": "a b c", "spam": "j k"}
+    expected = {"ham": "a b c d e", "spam": "j k"}
     assert learned(tmp_path) == learned(tmp_path / "All mail.mbox") == expected
 
 

@@ -25,6 +25,15 @@ def test_maildir_gives_only_its_own_live_mail(tmp_path):
     assert (skipped["deleted"], skipped["draft"], skipped.total()) == (1, 1, 5)
 
 
+@pytest.mark.parametrize("paths", ["a new/b tmp/c", "new/b.eml tmp/c.eml"])
+def test_new_and_tmp_among_saved_mail_make_no_maildir(tmp_path, paths):
+    assert list(found(tmp_path, paths)[0]) == paths.split()
+
+
+def test_maildir_without_cur(tmp_path):
+    assert list(found(tmp_path, "new/1 tmp/2 dovecot-uidlist .Junk/new/3")[0]) == ["new/1"]
+
+
 def test_message_seen_in_both_new_and_cur_is_found_once(tmp_path):
     assert list(found(tmp_path, "new/1 cur/1:2,S")[0]) == ["cur/1:2,S"]
 

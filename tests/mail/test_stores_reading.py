@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from spamnb.errors import UnreadableMailError
 from spamnb.mail.stamp import BOM
-from spamnb.mail.stores import mbox, reading
+from spamnb.mail.stores import arrival, growth, mbox, reading
 from spamnb.mail.stores.files import GMAIL, find_files
 from spamnb.mail.stores.reading import Piece, Skipped, Stored, read_piece
 
@@ -217,9 +217,9 @@ def test_mail_appended_after_the_scan_waits_for_the_next_run(tmp_path):
     ids=["appended", "late blank", "half written", "rewritten", "compacted", "no mbox", "gzip"],
 )
 def test_grew_only(tmp_path, old, new, grew):
-    before = reading.checksum(write(tmp_path / "a", old).path, len(old))
+    before = growth.checksum(write(tmp_path / "a", old).path, len(old))
     file = write(tmp_path / "a", new)
-    assert reading.grew_only(file, len(old), before) is grew
+    assert growth.grew_only(file, len(old), before) is grew
     if grew:
         assert items(file, {file.path: len(old)}) == [Stored(MAIL, "ham", FROM)]
 
@@ -256,7 +256,7 @@ def test_process_substitution():
 )
 def test_delivery_time(tmp_path, name, data, time):
     file = write(tmp_path / name, data)._replace(mtime_ns=5 * 10**9)
-    assert reading.delivery_time(file, items(file)[0]) == time
+    assert arrival.delivery_time(file, items(file)[0]) == time
 
 
 @pytest.mark.parametrize(

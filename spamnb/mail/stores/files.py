@@ -14,6 +14,7 @@ BY_CONTENT = "content"
 SINGLE = "single"  # one message, whatever its body holds
 STREAM = "stream"  # a pipe: readable once, and only by the process that was given it
 READ_ONLY = "+read"  # unread mail is left out
+UNREAD = "+unread"  # the whole file is unread mail, as its name or its folder says
 GMAIL = "+gmail"  # each message's Gmail labels give its label
 
 _MH_MARKERS = (".mh_sequences", ".xmhcache", ".claws_mark", ".sylpheed_mark")
@@ -41,7 +42,8 @@ def find_files(
     path = os.fspath(path)
     status = stat_input(path)
     if stat.S_ISDIR(status.st_mode):
-        return _Walk(label, skipped, marks, recursive).directory(path)
+        in_apple_mailbox = names.has_mbox_suffix(os.path.basename(path))
+        return _Walk(label, skipped, marks, recursive, in_apple_mailbox).directory(path)
     folder, rule = _place_of_named_file(path, status)
     return iter([MailFile(path, status.st_size, status.st_mtime_ns, folder, label, rule + marks)])
 
@@ -105,11 +107,19 @@ def _is_mh(files: list[str]) -> bool:
 
 
 class _Walk:
-    def __init__(self, label: str | None, skipped: Counter[str], marks: str, recursive: bool):
+    def __init__(
+        self,
+        label: str | None,
+        skipped: Counter[str],
+        marks: str,
+        recursive: bool,
+        in_apple_mailbox: bool,
+    ):
         self.label = label
         self.skipped = skipped
         self.marks = marks
         self.recursive = recursive
+        self.in_apple_mailbox = in_apple_mailbox
         self.visited: set[str] = set()
 
     def directory(self, path: str) -> Iterator[MailFile]:
@@ -149,10 +159,12 @@ class _Walk:
         for name in sorted(found):
             if name.startswith("."):
                 self.skipped[_INDEX] += 1
-            elif reason := maildir.reason_to_leave_out(name, read_only):
+            elif reason := maildir.reason_to_leave_out(name):
                 self.skipped[reason] += 1
-            elif file := self._file(found[name] + name, folder, rule):
-                yield file
+            else:
+                mark = UNREAD if read_only and maildir.is_unread(name) else ""
+                if file := self._file(found[name] + name, folder, rule + mark):
+                    yield file
 
     def _plain(self, path: str, real: str) -> Iterator[MailFile]:
         listing = self._listing(path)
@@ -163,9 +175,11 @@ class _Walk:
         indexed = {name.removesuffix(".msf") for name in files if name.endswith(".msf")}
         prefix, rule = os.path.join(path, ""), (SINGLE if mh else BY_CONTENT) + self.marks
         for name, is_directory in listing:
-            if is_directory and not self.recursive:
+            if is_directory and not self._enters(name):
                 continue
-            if (is_directory or name in indexed) and (reason := self._reason_to_stay_out(name)):
+            if is_directory and name == "Attachments" and ".mbox/" in f"{real}/":
+                self.skipped["folder of Apple Mail's attachments"] += 1
+            elif (is_directory or name in indexed) and (reason := self._reason_to_stay_out(name)):
                 self.skipped[reason] += 1
             elif is_directory:
                 yield from self.directory(prefix + name)
@@ -176,6 +190,10 @@ class _Walk:
                 folder = os.path.realpath(prefix + name) if mbox else real
                 if file := self._file(prefix + name, folder, rule):
                     yield file
+
+    def _enters(self, name: str) -> bool:
+        # Apple Mail keeps one mailbox's messages in a tree of directories under Name.mbox.
+        return self.recursive or (self.in_apple_mailbox and not names.has_mbox_suffix(name))
 
     def _reason_to_stay_out(self, name: str) -> str | None:
         """Why a folder does not share the label of the one that holds it."""

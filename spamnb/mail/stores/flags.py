@@ -5,8 +5,10 @@ import re
 from spamnb.mail.stamp import field_value
 from spamnb.mail.stores import names
 
+UNREAD = "unread"
+
 _MOZILLA_READ, _MOZILLA_EXPUNGED, _MOZILLA_IMAP_DELETED = 0x1, 0x8, 0x200000
-_APPLE_DELETED, _APPLE_DRAFT = 0x2, 0x40
+_APPLE_READ, _APPLE_DELETED, _APPLE_DRAFT = 0x1, 0x2, 0x40
 _GMAIL_UNREAD = {"unread", "ungelesen", "non lus", "no leídos", "da leggere"}
 
 
@@ -31,16 +33,20 @@ def reason_in_header(header: bytes, read_only: bool) -> str | None:
     if not read_only:
         return None
     if mozilla is not None:
-        return None if mozilla & _MOZILLA_READ else "unread"
+        return None if mozilla & _MOZILLA_READ else UNREAD
     status = field_value(header, b"Status")
-    return "unread" if status is not None and b"R" not in status else None
+    return UNREAD if status is not None and b"R" not in status else None
 
 
-def reason_in_plist(plist: bytes) -> str | None:
+def reason_in_plist(plist: bytes, read_only: bool) -> str | None:
     """Why an .emlx message is left out, if it is."""
     found = re.search(rb"<key>flags</key>\s*<integer>(\d{1,20})<", plist)
-    flags = int(found[1]) if found else 0
-    return "deleted" if flags & _APPLE_DELETED else "draft" if flags & _APPLE_DRAFT else None
+    flags = int(found[1]) if found else _APPLE_READ
+    if flags & _APPLE_DELETED:
+        return "deleted"
+    if flags & _APPLE_DRAFT:
+        return "draft"
+    return UNREAD if read_only and not flags & _APPLE_READ else None
 
 
 def gmail_labels(header: bytes) -> set[str] | None:
@@ -64,7 +70,7 @@ def class_by_gmail_labels(header: bytes) -> tuple[str | None, str | None]:
     labels = gmail_labels(header)
     if labels is None:
         return None, "no Gmail labels"
-    roles = {names.role(label) for label in labels}
+    roles = {names.gmail_role(label) for label in labels}
     if names.JUNK in roles:
         return "spam", None
     for role, reason in ((names.TRASH, "deleted"), (names.DRAFTS, "draft"), (names.SENT, "sent")):
@@ -73,7 +79,9 @@ def class_by_gmail_labels(header: bytes) -> tuple[str | None, str | None]:
     if "chat" in labels:
         return None, "not mail"
     if names.INBOX in roles and labels & _GMAIL_UNREAD:
-        return None, "unread"
+        return None, UNREAD
+    if names.INBOX not in roles and names.JUNK in map(names.role, labels):
+        return None, "under a junk label of your own"
     return "ham", None
 
 

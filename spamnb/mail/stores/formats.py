@@ -8,7 +8,9 @@ HEAD_BYTES = 64 * 1024
 
 
 _ENCRYPTED = "encrypted; decrypt it first"
+_ZIP, _TAR, _TAR_OFFSET = b"PK\x03\x04", (b"ustar\x0000", b"ustar  \0"), 257
 _FOREIGN = {
+    _ZIP: "a zip archive; unpack it with unzip and name the folder",
     b"!BDN": "an Outlook .pst or .ost file; convert it to mbox with readpst",
     b"\xd0\xcf\x11\xe0": "an Outlook .msg or other Office file; convert mail with msgconvert",
     b"\xcf\xad\x12\xfe": "an Outlook Express .dbx file; convert it to EML with undbx",
@@ -35,6 +37,8 @@ _NAME_BYTES = bytes(range(33, 127))
 
 def foreign_format(head: bytes) -> str | None:
     """What a store that we cannot read is, and what to do about it."""
+    if head.startswith(_TAR, _TAR_OFFSET):
+        return "a tar archive; unpack it with tar -xf and name the folder"
     return next((advice for magic, advice in _FOREIGN.items() if head.startswith(magic)), None)
 
 
@@ -57,6 +61,8 @@ def is_mail(head: bytes) -> bool:
     """One header is enough, but it must be one of mail's: `Note: buy milk` is not."""
     if head[:32].lower().startswith(_MAIL_FIELDS):
         return True
+    if head.startswith(_ZIP) or head.startswith(_TAR, _TAR_OFFSET):
+        return False  # though the header of a message inside may follow
     head = head[:HEAD_BYTES]
     if encoding := _utf16(head):
         head = head.decode(encoding, "replace").encode()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from spamnb.errors import BadInputError, MissingInputError
 from spamnb.mail.stamp import header_end
 from spamnb.mail.stores import flags, maildir, names
-from spamnb.mail.stores.files import GMAIL, READ_ONLY, MailFile, find_files, stat_input
+from spamnb.mail.stores.files import GMAIL, READ_ONLY, UNREAD, MailFile, find_files, stat_input
 from spamnb.mail.stores.reading import Piece, Stored, is_stream, read_piece
 
 BY_GMAIL_LABELS = "ham and spam"  # the label of a mailbox that holds both
@@ -39,7 +39,10 @@ def plan_corpus(path: str | os.PathLike[str], classes: Sequence[str] = ()) -> li
     return plan
 
 
-def mailbox_files(mailbox: Mailbox, skipped: Counter[str]) -> Iterator[MailFile]:
+def mailbox_files(
+    mailbox: Mailbox, skipped: Counter[str], with_unread: bool = False
+) -> Iterator[MailFile]:
+    """Files of unread mail count as skipped, even where `with_unread` asks for them."""
     if mailbox.label is None:
         return
     label = None if GMAIL in mailbox.marks else mailbox.label
@@ -47,8 +50,10 @@ def mailbox_files(mailbox: Mailbox, skipped: Counter[str]) -> Iterator[MailFile]
     for file in find_files(mailbox.path, label, skipped, mailbox.marks, mailbox.recursive):
         name = os.path.basename(file.path) if unseen else ""
         if name.isdecimal() and any(int(name) in numbers for numbers in unseen):
-            skipped["unread"] += 1
-        else:
+            file = file._replace(rule=file.rule + UNREAD)
+        if UNREAD in file.rule:
+            skipped[flags.UNREAD] += 1
+        if with_unread or UNREAD not in file.rule:
             yield file
 
 
@@ -99,8 +104,11 @@ def _folders(
     visited.add(real)
     in_maildir = maildir.is_maildir(path)
     holds_mboxes = not in_maildir and (not lineage or path.endswith(".sbd"))
+    in_apple_mailbox = bool(lineage) and names.has_mbox_suffix(lineage[-1])
     for name in _entries(path, directories_only=not holds_mboxes):
         child = os.path.join(path, name)
+        if in_apple_mailbox and not names.has_mbox_suffix(name):
+            continue
         if name.endswith(_BOOKKEEPING) or (in_maildir and name in maildir.PARTS):
             continue
         if name.startswith("."):
@@ -110,14 +118,13 @@ def _folders(
         below = (*lineage, _imap_name(name))
         if not name.endswith(".sbd") and (os.path.isfile(child) or os.path.isdir(child)):
             yield child, below
-        if os.path.isdir(child) and not names.has_mbox_suffix(name):
+        if os.path.isdir(child):
             yield from _folders(child, below, visited)
 
 
 def _by_role(path: str, lineage: tuple[str, ...], classes: dict[str, str]) -> Mailbox:
     roles = [names.role(name) for name in lineage]
-    # Apple Mail keeps one mailbox's messages in a tree of directories under Name.mbox.
-    mailbox = Mailbox(path, None, "", recursive=names.has_mbox_suffix(lineage[-1]))
+    mailbox = Mailbox(path, None, "", recursive=False)
     if label := classes.get(names.stem(lineage[-1])):
         return mailbox._replace(label=label, note="named by --class")
     for role in names.NEVER_LEARNED:

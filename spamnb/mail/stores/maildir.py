@@ -1,14 +1,18 @@
 """Maildir's conventions: the state of a message is in its file's name."""
 
 import os
+from itertools import islice
 
 PARTS = ("new", "cur", "tmp")
+_BOOKKEEPING = (".", "dovecot", "courier", "maildir", "subscriptions")
 
 
 def is_maildir(path: str) -> bool:
     # Thunderbird makes no new/, archives drop empty folders, and "new" alone is just a name.
     has = os.path.isdir
-    return has(f"{path}/cur") or (has(f"{path}/new") and has(f"{path}/tmp"))
+    return has(f"{path}/cur") or (
+        has(f"{path}/new") and has(f"{path}/tmp") and not _holds_saved_mail(path)
+    )
 
 
 def unique_name(name: str) -> str:
@@ -16,13 +20,15 @@ def unique_name(name: str) -> str:
     return _parse(name)[0]
 
 
-def reason_to_leave_out(name: str, read_only: bool) -> str | None:
+def reason_to_leave_out(name: str) -> str | None:
     flags = _parse(name)[1]
     if "T" in flags:
         return "deleted"
-    if "D" in flags:
-        return "draft"
-    return "unread" if read_only and "S" not in flags else None
+    return "draft" if "D" in flags else None
+
+
+def is_unread(name: str) -> bool:
+    return "S" not in _parse(name)[1]
 
 
 def renamed(path: str) -> str | None:
@@ -40,9 +46,26 @@ def renamed(path: str) -> str | None:
     for other in listing:
         if other.startswith(unique) and unique_name(other) == unique:
             moved = os.path.join(cur, other)
-            if os.path.exists(moved) and not reason_to_leave_out(other, read_only=False):
+            if os.path.exists(moved) and not reason_to_leave_out(other):
                 return moved
     return None
+
+
+def _holds_saved_mail(path: str) -> bool:
+    """A Maildir has no mail beside its parts, and no delivery agent names a file .eml."""
+    return any(not name.startswith(_BOOKKEEPING) for name in _some_files(path)) or any(
+        name.lower().endswith(".eml")
+        for part in ("new", "tmp")
+        for name in _some_files(f"{path}/{part}")
+    )
+
+
+def _some_files(path: str) -> list[str]:
+    try:
+        with os.scandir(path) as entries:
+            return list(islice((entry.name for entry in entries if entry.is_file()), 50))
+    except OSError:
+        return []
 
 
 def _parse(name: str) -> tuple[str, str]:

@@ -13,12 +13,25 @@ _NAMES = {
     SENT: "sent|sent items|sent mail|sent-mail|sent messages|gesendet|envoyés|enviados|inviati",
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split("|")}
+# Gmail's own labels are fewer: Junk or Templates is a label that the user made.
+_GMAIL_NAMES = {
+    INBOX: _NAMES[INBOX],
+    JUNK: "spam",
+    TRASH: "trash|bin|papierkorb|corbeille|papelera|cestino",
+    DRAFTS: "drafts|draft|entwürfe|brouillons|borradores|bozze",
+    SENT: "sent|gesendet|envoyés|enviados|inviati",
+}
+_GMAIL_ROLES = {name: role for role, names in _GMAIL_NAMES.items() for name in names.split("|")}
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 _MBOX = (".mbox", ".mbx")
 
 
 def role(name: str) -> str | None:
     return _ROLES.get(stem(name))
+
+
+def gmail_role(label: str) -> str | None:
+    return _GMAIL_ROLES.get(label)
 
 
 def stem(name: str) -> str:
