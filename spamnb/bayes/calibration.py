@@ -11,6 +11,8 @@ from spamnb.bayes.base import SPAM, Floats, Labels, log_prior, memberships, spam
 # set against a few weeks of ham. So the data moves the prior only this far.
 _LEAST_SPAM, _MOST_SPAM = 0.1, 0.6
 _FOLDS = 3
+# These two are in units of the scores' spread.
+_FARTHEST, _LEAST_SLOPE = 3.0, 0.05
 
 
 class Calibration(NamedTuple):
@@ -31,11 +33,18 @@ def fit_calibration(held_out: Floats, labels: Labels, prior: str | float = "data
     if prior != "data":
         wanted = float(np.exp(log_prior(memberships(labels), prior)[SPAM]))
     scores = spam_log_odds(held_out)
-    spread = float(np.abs(scores).mean()) or 1.0
+    spam_centre, rest_centre = np.median(scores[is_spam]), np.median(scores[~is_spam])
+    centre = float(spam_centre + rest_centre) / 2
+    spread = float(np.median(np.abs(scores - centre))) or 1.0
+    # A few scores in the thousands would otherwise decide the line alone.
+    standard = np.clip((scores - centre) / spread, -_FARTHEST, _FARTHEST)
     # Platt's soft targets: a class of n messages cannot show odds much beyond n to 1.
     targets = np.where(is_spam, (spam + 1) / (spam + 2), 1 / (rest + 2))
-    slope, shift = _logistic_line(scores / spread, targets)
-    return Calibration(max(slope, 0.0) / spread, shift + _logit(wanted) - _logit(share))
+    slope, shift = _logistic_line(standard, targets)
+    if slope < _LEAST_SLOPE:  # the scores say nothing of the odds, but still keep their order
+        slope, shift = _LEAST_SLOPE, _logit(share)
+    shift += _logit(wanted) - _logit(share)
+    return Calibration(slope / spread, shift - slope * centre / spread)
 
 
 def cross_validated(score: Callable[[Labels, Labels], Floats], labels: Labels) -> Floats:

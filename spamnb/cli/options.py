@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 import click
 
 from spamnb.cli.inputs import expand
-from spamnb.errors import BadInputError
 from spamnb.model.bulk import Progress
 from spamnb.model.settings import METHODS
 from spamnb.model.sources import Sources
@@ -81,7 +80,7 @@ sources = _together(
         "classes",
         multiple=True,
         metavar="NAME",
-        help="Make the corpus's folder NAME a class too.",
+        help="Make the corpus's folder NAME a class too. With --fresh, off drops the kept classes.",
     ),
 )
 vocabulary = _together(
@@ -100,7 +99,12 @@ vocabulary = _together(
     ),
 )
 settings = _together(
-    click.option("--method", type=click.Choice(METHODS), help="The estimator. Default: weighted."),
+    click.option(
+        "--method",
+        type=click.Choice(METHODS),
+        metavar="NAME",
+        help=f"The estimator: {', '.join(METHODS)}. Default: weighted.",
+    ),
     click.option(
         "--alpha", type=NUMBER, help="Added to every count. Default: 1; weighted 0.1; tfidf 0.01."
     ),
@@ -149,7 +153,9 @@ def setting_changes(given: dict[str, Any]) -> dict[str, Any]:
         "unsure_above": float,
         "max_vocabulary": int,
         "vocabulary": _word_list,
-        "classes": lambda names: [name for name in names if name.lower() not in ("ham", "spam")],
+        "classes": lambda names: [
+            name for name in names if name.lower() not in ("ham", "spam", "off")
+        ],
     }
     changes = {name: value for name, value in given.items() if value not in (None, ())}
     for name in changes.keys() & readers.keys():
@@ -168,11 +174,7 @@ def _word_list(path: str) -> list[str]:
     from spamnb.mail.charset import to_text
 
     with open(path, "rb") as file:
-        words = to_text(file.read()).split()
-    if not words:
-        raise BadInputError(f"{path} has no words; put one token on each line")
-    # Only shapes have capitals.
-    return sorted({word if ":" in word else word.lower() for word in words})
+        return to_text(file.read()).split()
 
 
 @contextmanager

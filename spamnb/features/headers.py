@@ -28,24 +28,11 @@ _ORDERED = (
 _MAX_FIELD = 160
 _MAX_HOPS = 8
 
-_FILTER_TAG = (
-    r"(?i)\[[^\]\w]{0,5}(?:(?:possible|probable|suspected) )?(?:spam|junk|bulk)\b[^\]]{0,40}\]\s*"
-    r"|[{(*]++ ?(?:(?:possible|probable|suspected) )?spam\b[^})*]{0,20}[})*]+\s*|^\s*spam:"
-)
 _LOCAL_HOP = (
     *("127.0.0.1", "[::1]", "from localhost"),
     *("lmtp", "pop3", "imap", "with local", "with https", "with mapi"),
 )
 _RESULT = r"\b(?:spf|dkim|dmarc)=[a-z]+"
-
-
-def subject(message: Message) -> str:
-    """Without the tag that another filter may have put before it."""
-    text = message.header("subject")[:1000]
-    lower = text.lower()
-    if "spam" in lower or "junk" in lower or "bulk" in lower:
-        text = re.sub(_FILTER_TAG, "", text)
-    return text.strip()
 
 
 def hops(message: Message) -> list[str]:

@@ -59,7 +59,7 @@ def tokenize(message: Message) -> Bag:
     if unpadded := len(words) >= salad.LEAST_WORDS and salad.without_salad(text):
         size = max(size - len(text) + len(unpadded), 0)
         text, words = unpadded, [*split_words(unpadded), b"disguise:word-salad"]
-    title, route, hosts = headers.subject(message), headers.hops(message), link_hosts(message, text)
+    title, route, hosts = message.subject, headers.hops(message), link_hosts(message, text)
     forms = shapes(text)
     measurements = measure(
         message, title, forms, size=size, words=len(words), links=len(hosts), hops=len(route)

@@ -8,20 +8,22 @@ _DETECTION_BYTES = 256  # enough, and less likely than more to hold a damaged le
 
 def to_text(data: bytes, declared: str = "") -> str:
     """Decode as a mail reader would: by the BOM, else by the declared name, else by detection."""
-    if data.isascii() and b"\x1b" not in data and b"\0" not in data and "16" not in declared:
+    is_plain = data.isascii() and b"\x1b" not in data and b"\0" not in data
+    if is_plain and not declared.endswith(("16", "7", "le", "be")):
         return data.decode()  # most mail, which is spared the imports below
     import webencodings
 
     encoding = webencodings.lookup(declared)
+    is_known = encoding is not None and encoding.name != "replacement"
+    if not is_known and declared.startswith(("cp", "euc", "iso", "utf")):
+        with suppress(LookupError, ValueError):  # Python's charsets, and not its other codecs
+            return data.decode(declared, "replace")
     # Mail programs write US-ASCII or Latin-1, both windows-1252 here, when they do not know.
-    if (encoding is None or encoding.name == "windows-1252") and b"\x1b$" not in data:
+    if (not is_known or encoding.name == "windows-1252") and b"\x1b$" not in data:
         with suppress(UnicodeDecodeError):
             return data.decode("utf-8-sig")
-    if encoding and encoding.name != "replacement" and "ascii" not in declared:
+    if is_known and "ascii" not in declared:
         return str(webencodings.decode(data, encoding)[0])
-    if declared.startswith(("cp", "euc", "iso", "utf")):  # Python's charsets, not its other codecs
-        with suppress(LookupError, ValueError):
-            return data.decode(declared, "replace")
     from chardetng_py import EncodingDetector
 
     sample = b"\n".join(line for line in data.split(b"\n", 5000) if not line.isascii())

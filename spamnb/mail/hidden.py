@@ -9,17 +9,14 @@ from spamnb.mail.styles import (
     Sheet,
     Style,
     blends,
+    is_pale,
     read_colour,
     read_style,
 )
 
 _MAX_ANCESTORS = 40
-_NEARLY_WHITE = 240
 _COUNTED_CHARACTERS = 500
 _HIDDEN_ATTRIBUTE = read_style("display:none")
-# Elements that do not inherit a setting: links have a colour, and tables start afresh in the
-# quirks mode that most mail is shown in.
-_NOT_INHERITING = {"invisible": (), "tiny": ("table",), "colour": ("a", "table")}
 
 
 def remove_hidden(tree: LexborHTMLParser, sheet: Sheet) -> int:
@@ -27,19 +24,22 @@ def remove_hidden(tree: LexborHTMLParser, sheet: Sheet) -> int:
     nodes = tree.css("[style]")
     styles = map(read_style, [node.attrs.sget("style") for node in nodes])
     styled = list(zip(nodes, styles, strict=True))
-    styled += [(node, _style(node)) for node in tree.tags("font") if "color" in node.attrs]
+    styled += [(node, _style(node)) for node in tree.css("font[color],body[text]")]
+    # Looking for the background is slow, so it is done only for colours that one may have.
+    painted = {style.background for _, style in styled}
+    painted.update(read_colour(node.attrs.sget("bgcolor")) for node in tree.css("[bgcolor]"))
     for selector, rule in {"[hidden]": _HIDDEN_ATTRIBUTE, **sheet.hiding}.items():
         styled += [(node, _under(rule, _style(node))) for node in tree.css(selector)]
     unseen: list[LexborNode] = []
     walked: set[tuple[int, str]] = set()
-    for node, (gone, invisible, tiny, colour, background) in styled:
-        if gone and not _may_show(node, "gone", sheet):
+    for node, (gone, invisible, tiny, colour, background, _) in styled:
+        if gone and not _may_show(node, "gone", sheet, important=bool(_style(node).gone)):
             unseen.append(node)
         elif invisible or tiny:
             unseen += _inheriting_text(node, "tiny" if tiny else "invisible", sheet, walked)
         elif (
             colour
-            and (background or min(colour) > _NEARLY_WHITE)
+            and (colour in painted or is_pale(colour) or background)
             and blends(colour, _background(node, sheet))
         ):
             unseen += _inheriting_text(node, "colour", sheet, walked)
@@ -53,7 +53,7 @@ def remove_hidden(tree: LexborHTMLParser, sheet: Sheet) -> int:
 
 def _style(node: LexborNode) -> Style:
     attributes = node.attrs
-    inline, colour = attributes.sget("style"), attributes.sget("color")
+    inline, colour = attributes.sget("style"), attributes.sget("color") or attributes.sget("text")
     return read_style(f"color:{colour};{inline}" if colour else inline)
 
 
@@ -63,14 +63,14 @@ def _under(rule: Style, inline: Style) -> Style:
         rule.gone and inline.gone is None,
         rule.invisible and inline.invisible is None,
         rule.tiny and inline.tiny is None,
-        None,
+        None if inline.colour or rule.background else rule.colour,
         None,
     )
 
 
-def _may_show(node: LexborNode, setting: str, sheet: Sheet) -> bool:
+def _may_show(node: LexborNode, setting: str, sheet: Sheet, important: bool = False) -> bool:
     """Whether the style sheet has a rule, for any screen, that may undo this way of hiding."""
-    if not (names := sheet.showing(setting)):
+    if not (names := sheet.showing(setting, important)):
         return False
     attributes = node.attrs
     own = ["." + name for name in attributes.sget("class").lower().split()]
@@ -99,11 +99,14 @@ def _inheriting_text(
 
 
 def _inherits(node: LexborNode, setting: str, sheet: Sheet) -> bool:
-    if node.tag in _NOT_INHERITING[setting] or getattr(_style(node), setting) is not None:
+    if getattr(_style(node), setting) is not None:
+        return False
+    # Tables start afresh in the quirks mode that most mail is shown in.
+    if setting != "invisible" and node.tag == "table":
         return False
     if setting == "tiny" and node.tag == "font" and "size" in node.attrs:
         return False
-    if setting == "colour" and _paint(node, sheet):
+    if setting == "colour" and ("href" in node.attrs or _paint(node, sheet)):
         return False
     return not _may_show(node, setting, sheet)
 

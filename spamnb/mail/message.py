@@ -8,6 +8,7 @@ from fast_mail_parser import PyLazyMimePart
 from spamnb.errors import UnreadableMailError
 from spamnb.mail.charset import to_text
 from spamnb.mail.mime import TRANSFER_HEADER, encoded_content, forwarded_message, header, parse_tree
+from spamnb.mail.subject import untagged
 from spamnb.mail.transfer import decode_transfer
 
 # Work on a message is bounded by these, whatever its size.
@@ -31,6 +32,7 @@ class Message:
         root = _without_report(parse_tree(raw))
         self.headers = _headers(root)
         """Values by lower-case name, in the order that the names first appear."""
+        self.subject = untagged(self.header("subject"))
         self.texts: list[str] = []
         """What the reader sees, a string a part."""
         self.unshown: list[str] = []
@@ -57,7 +59,8 @@ class Message:
             self.size += 0 if part.children else part.encoded_size or 0
             if part.filename:
                 self.filenames.append(part.filename)
-        if self._work_left <= 0:
+        # A bounce's copy of a header may hold any filter's verdict.
+        if self._work_left <= 0 or kind.endswith("-headers"):
             return
         if kind == "multipart/alternative":
             self._read_alternatives(part.children)
@@ -101,7 +104,7 @@ class Message:
         with suppress(UnreadableMailError):  # the message around it can still be judged
             inner = parse_tree(_start_and_end(raw))
             headers = _headers(inner)
-            self.texts += headers.get("subject", [])[:1]
+            self.texts += map(untagged, headers.get("subject", [])[:1])
             self._read(inner, headers)
 
     def _read_html(self, source: str) -> None:
@@ -115,7 +118,8 @@ class Message:
         self.disguises |= page.disguises
 
     def _decode(self, content: bytes, headers: dict[str, list[str]]) -> str:
-        declared = _CHARSET.search(headers.get("content-type", [""])[0].lower())
+        content_type = headers.get("content-type", [""])[0].lower()
+        declared = _CHARSET.search(content_type)
         charset = declared[1] if declared else ""
         if charset and charset not in self.charsets:
             self.charsets.append(charset)
@@ -123,7 +127,10 @@ class Message:
         if not charset and not content.isascii():
             meta = re.search(_META_CHARSET, content[:2048])
             charset = meta[1].decode().lower() if meta else ""
-        return to_text(content, charset)
+        text = to_text(content, charset)
+        if "delsp=yes" in content_type.replace('"', ""):  # a line may then break inside a word
+            return text.replace(" \r\n", "").replace(" \n", "")
+        return text
 
 
 def _is_web_page(part: PyLazyMimePart) -> bool:

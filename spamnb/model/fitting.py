@@ -13,6 +13,7 @@ from spamnb.bayes.error_weighted import fit_with_held_out
 from spamnb.bayes.semi_supervised import fit_with_unlabelled
 from spamnb.bayes.weighting import PRESENCE
 from spamnb.bayes.word_tables import WordTables
+from spamnb.errors import UsageError
 from spamnb.features import tokenizer
 from spamnb.features.matrix import Matrix
 from spamnb.model.measured import measured_fact, measured_features
@@ -77,6 +78,10 @@ class Fit(NamedTuple):
             "prior": settings.prior,
             "threshold": settings.spam_above,
             "unsure_above": "" if settings.unsure_above is None else settings.unsure_above,
+            "calibrated": int(settings.calibrated),
+            "min_count": settings.min_count,
+            "max_vocabulary": settings.max_vocabulary or "",
+            "word_list": len(settings.vocabulary or ()),
             "error_rates": " ".join(map(str, self.error_rates)),
             "weighting": "",
             "slope": self.calibration.slope,
@@ -95,7 +100,10 @@ def fit(matrix: Matrix, names: Sequence[str | None], settings: Settings) -> Fit:
         matrix, labels = matrix.rows(np.flatnonzero(labels >= 0)), labels[labels >= 0]
     lengths = np.diff(matrix.counts.indptr)
     matrix = matrix.restricted(settings.min_count, settings.max_vocabulary, settings.vocabulary)
-    if not all(messages) or not (matrix.vocabulary or settings.method in MEASURED_METHODS):
+    has_features = matrix.vocabulary or settings.method in MEASURED_METHODS
+    if not has_features and min(messages[:2]) >= settings.min_messages:
+        raise UsageError("no token is left; lower --min-count, or give --vocabulary more words")
+    if not all(messages) or not has_features:
         empty = WordTables(
             np.zeros((len(matrix.vocabulary), len(classes))), np.zeros(len(classes)), PRESENCE
         )

@@ -11,10 +11,11 @@ _DAY = 86_400
 def prune(
     folder: str, older_than_days: float | None, keep: int | None, dry_run: bool = False
 ) -> tuple[int, dict[str, int]]:
-    """Drop the oldest mail. Returns how much that was, and what is left of each class."""
+    """Drop the oldest mail, unlabelled first. Returns how much that was, and what is left of each class."""
     with open_ledger(folder) as ledger:
         rows = ledger.execute(
-            "SELECT id, date FROM messages WHERE state IN (?, ?) ORDER BY date DESC, digest",
+            """SELECT id, date FROM messages WHERE state IN (?, ?)
+            ORDER BY label IS NULL, date DESC, digest""",
             FITTED,
         ).fetchall()
         oldest = -float("inf") if older_than_days is None else time.time() - older_than_days * _DAY

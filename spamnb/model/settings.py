@@ -5,6 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from spamnb.errors import UsageError
+from spamnb.mail.stores import names
 
 DEFAULT_METHOD = "weighted"
 TEXTBOOK_METHODS = ("bernoulli", "multinomial", "tfidf", "complement")
@@ -51,13 +52,14 @@ class Settings(NamedTuple):
         """Raises UsageError for values that cannot work."""
         if unknown := changes.keys() - self._fields:
             raise UsageError(f"there is no setting named {min(unknown)}; check its spelling")
-        if changes.get("method", self.method) != self.method:
-            # These belong to one method's scale, and would be wrong on another's.
-            changes = {"alpha": None, "threshold": None, "unsure_above": None, **changes}
-        frozen: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in changes.items()
-        }
-        new = self._replace(**frozen)
+        given = {name: _canonical(name, value) for name, value in changes.items()}
+        new = self._replace(**given)
+        # These belong to one scale of scores, and would be wrong on another.
+        outdated = ["alpha"] if new.method != self.method else []
+        if outdated or new.calibrated != self.calibrated:
+            outdated += ["threshold", "unsure_above"]
+        reset: dict[str, Any] = dict.fromkeys(outdated)
+        new = new._replace(**(reset | given))
         for holds, remedy in new._conditions():
             if not holds:
                 raise UsageError(remedy)
@@ -69,7 +71,7 @@ class Settings(NamedTuple):
         return [
             (all(type(count) is int for count in counts), "counts must be whole numbers"),
             (self.method in METHODS, f"--method must be one of {', '.join(METHODS)}"),
-            (0 < self.smoothing < math.inf, "--alpha must be a number above 0"),
+            (1e-100 <= self.smoothing <= 1e9, "--alpha must be above 0, and at most 1e9"),
             (
                 prior in ("data", "uniform") if isinstance(prior, str) else 0 < prior < 1,
                 "--prior must be data, uniform or a number between 0 and 1",
@@ -90,7 +92,25 @@ class Settings(NamedTuple):
                 all(map(is_class_name, self.classes)),
                 "--class takes a name of ASCII letters, digits, - and _, other than unsure",
             ),
+            (
+                len({name.lower() for name in self.classes}) == len(self.classes),
+                "--class names differ only in letter case; spell each as it was first given",
+            ),
+            (
+                names.JUNK not in map(names.role, self.classes),
+                "--class cannot name a junk folder, whose mail is spam",
+            ),
+            (self.vocabulary != (), "--vocabulary has no words; put one token on each line"),
         ]
+
+
+def _canonical(name: str, value: Any) -> Any:
+    if name not in ("classes", "vocabulary") or value is None:
+        return value
+    listed = [value] if isinstance(value, str) else value
+    if name == "vocabulary":  # only tokens with a prefix have capitals
+        listed = [word if ":" in word else word.lower() for word in listed]
+    return tuple(sorted(set(listed)))
 
 
 def is_class_name(name: str) -> bool:

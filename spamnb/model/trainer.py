@@ -64,7 +64,7 @@ def train(
 
     with open_ledger(folder, create=bool(sources.paths)) as ledger:
         scorer = current_scorer(ledger)
-        kept_classes = () if fresh and classes else ledger.settings().classes
+        kept_classes = () if fresh and "classes" in changes else ledger.settings().classes
         stale = ledger.change_settings(changes | {"classes": sorted({*kept_classes, *classes})})
         settings, omissions = ledger.settings(), Omissions()
         _check_method(settings, sources)

@@ -10,6 +10,7 @@ from spamnb.model.folder import OVERLAY, TABLES
 from spamnb.model.scorer import Scorer
 from spamnb.server.config import CACHED_MODELS
 
+_ENOUGH_CORRECTIONS = 100
 _Version = tuple[int, int, int, int] | None
 
 
@@ -19,13 +20,19 @@ class Models:
         self._open: dict[str, tuple[tuple[_Version, _Version], Scorer]] = {}
 
     def scorer(self, user_folder: str | None) -> Scorer:
-        """The site's, until the user's own has learned enough to give verdicts."""
+        """The site's, until the user's own has learned enough to do as well."""
+        own = None
         if user_folder:
             refuse_links(user_folder)
             with suppress(NoModelError):
-                if (own := self._current(user_folder)).trained:
-                    return own
-        return self._current(self._site)
+                own = self._current(user_folder)
+        if own is None or not own.trained:
+            return self._current(self._site)
+        if _is_a_few_corrections(own):
+            with suppress(NoModelError):
+                if (site := self._current(self._site)).trained:
+                    return site
+        return own
 
     def _current(self, folder: str) -> Scorer:
         # Looked at before opening, so that a change in between is found by the next request.
@@ -37,6 +44,13 @@ class Models:
         if len(self._open) > CACHED_MODELS:
             del self._open[next(iter(self._open))]
         return entry[1]
+
+
+def _is_a_few_corrections(scorer: Scorer) -> bool:
+    """Such a model misses most spam, so a user who corrects would be worse off than one who does not."""
+    messages = scorer.messages
+    only_corrections = int(scorer.facts["corrections"]) >= sum(messages.values())
+    return only_corrections and min(messages["ham"], messages["spam"]) < _ENOUGH_CORRECTIONS
 
 
 def refuse_links(user_folder: str) -> None:

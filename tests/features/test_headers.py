@@ -13,7 +13,11 @@ def marks(raw):
 
 @pytest.mark.parametrize(
     "tag",
-    ["[SPAM] ", "[Bulk] ", "[***SPAM*** Score/Req: 12.3/5.0] ", "*****SPAM***** ", "{Spam?} "],
+    [
+        *("[SPAM] ", "[Bulk] ", "[***SPAM*** Score/Req: 12.3/5.0] ", "*****SPAM***** ", "{Spam?} "),
+        *("{Definitely Spam?} ", "[Norton AntiSpam] ", "**JUNK** ", "++SPAM++ ", "[PHISHING] "),
+        "*** SPAMVERDACHT *** ",
+    ],
 )
 def test_another_filters_tag_is_no_feature_wherever_it_stands(tag):
     assert marks(mail(subject=f"[EXTERNAL] {tag}Offer")) == marks(mail(subject="[EXTERNAL] Offer"))
@@ -45,3 +49,10 @@ def test_domains_are_compared_with_the_senders():
 def test_thousands_of_blank_words_do_not_crowd_out_the_text():
     blanks = "\u200c\u00a0" * 9000
     assert tokenize(Message(mail(f"{blanks} cheap pills {blanks}"))).words == [b"cheap", b"pills"]
+
+
+@pytest.mark.parametrize("kind", ["message/rfc822", "text/rfc822-headers"])
+def test_verdicts_inside_a_forward_or_a_bounce_are_no_features(kind):
+    inner = mail("Hello", subject="[SPAM] Offer", X_Spam_Flag="YES")
+    words = tokenize(Message(mail(inner, Content_Type=kind))).words
+    assert words == ([b"offer", b"hello"] if kind == "message/rfc822" else [])

@@ -3,6 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spamnb.mail.charset import to_text
+from spamnb.mail.message import Message
+from tests.support import mail
 
 UNDECLARED = {
     "gbk": "明天下午三点在会议室讨论项目进度，请大家准时参加",
@@ -26,3 +28,13 @@ def test_an_undeclared_charset_is_detected(codec, declared):
 @given(st.binary(min_size=1, max_size=12), st.integers(1, 20))
 def test_whatever_is_detected_can_be_decoded(piece, copies):
     assert to_text(b"word \xe9" + piece * copies).startswith("word ")
+
+
+@pytest.mark.parametrize("codec", ["utf-7", "utf-16-le", "utf-16be"])
+def test_text_that_looks_like_ascii_is_decoded_as_declared(codec):
+    assert to_text("Завтра".encode(codec), codec) == "Завтра"
+
+
+def test_a_flowed_line_may_break_inside_a_word():
+    raw = mail("Cheap pi \nlls", Content_Type="text/plain; format=flowed; delsp=yes")
+    assert Message(raw).texts == ["Cheap pills"]

@@ -6,7 +6,7 @@ import pytest
 
 from spamnb.server.config import CACHED_MODELS
 from tests.server.daemon import SPAM, body_of, code_of, lesson, request
-from tests.support import spamnb, status
+from tests.support import SAMPLE, spamnb, status
 
 ME = pwd.getpwuid(os.getuid()).pw_name
 needs_root = pytest.mark.skipif(os.getuid() != 0, reason="only root can act as another account")
@@ -105,3 +105,14 @@ def test_tcp_is_on_loopback_and_learns_only_if_allowed(serve, model, socket_path
     assert not socket_path.exists()
     assert (daemon.spamc("-L", "ham", stdin=SPAM).returncode == 0) == allowed
     assert daemon.spamc("-y", stdin=SPAM).stdout == (b"SPAMNB_HAM" if allowed else b"SPAMNB_SPAM")
+
+
+def test_a_few_corrections_do_not_replace_the_sites_model(serve, sample_model, users):
+    for label, opposite in (("ham", "spam"), ("spam", "ham")):
+        spamnb("learn", opposite, SAMPLE / label, "--model", users / "taught")
+    spamnb(
+        "train", "--ham", SAMPLE / "spam", "--spam", SAMPLE / "ham", "--model", users / "trained"
+    )
+    daemon = serve(sample_model, "--user-models", users, "--mail-user", ME)
+    assert symbols(daemon, "taught") == b"SPAMNB_SPAM"
+    assert symbols(daemon, "trained") == b"SPAMNB_HAM"
