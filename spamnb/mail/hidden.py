@@ -16,6 +16,7 @@ from spamnb.mail.styles import (
 
 _MAX_ANCESTORS = 40
 _COUNTED_CHARACTERS = 500
+_COLOUR_ATTRIBUTES = {"font": "color", "body": "text"}
 _HIDDEN_ATTRIBUTE = read_style("display:none")
 
 
@@ -32,6 +33,7 @@ def remove_hidden(tree: LexborHTMLParser, sheet: Sheet) -> int:
         styled += [(node, _under(rule, _style(node))) for node in tree.css(selector)]
     unseen: list[LexborNode] = []
     walked: set[tuple[int, str]] = set()
+    backgrounds: dict[int, Colour] = {}
     for node, (gone, invisible, tiny, colour, background, _) in styled:
         if gone and not _may_show(node, "gone", sheet, important=bool(_style(node).gone)):
             unseen.append(node)
@@ -40,7 +42,7 @@ def remove_hidden(tree: LexborHTMLParser, sheet: Sheet) -> int:
         elif (
             colour
             and (colour in painted or is_pale(colour) or background)
-            and blends(colour, _background(node, sheet))
+            and blends(colour, _background(node, sheet, backgrounds))
         ):
             unseen += _inheriting_text(node, "colour", sheet, walked)
     hidden = 0
@@ -53,8 +55,10 @@ def remove_hidden(tree: LexborHTMLParser, sheet: Sheet) -> int:
 
 def _style(node: LexborNode) -> Style:
     attributes = node.attrs
-    inline, colour = attributes.sget("style"), attributes.sget("color") or attributes.sget("text")
-    return read_style(f"color:{colour};{inline}" if colour else inline)
+    inline, colour = attributes.sget("style"), _COLOUR_ATTRIBUTES.get(node.tag or "")
+    if colour and (value := attributes.sget(colour)):
+        inline = f"color:{value};{inline}"
+    return read_style(inline)
 
 
 def _under(rule: Style, inline: Style) -> Style:
@@ -111,15 +115,16 @@ def _inherits(node: LexborNode, setting: str, sheet: Sheet) -> bool:
     return not _may_show(node, setting, sheet)
 
 
-def _background(node: LexborNode, sheet: Sheet) -> Colour:
-    ancestor: LexborNode | None = node
-    for _ in range(_MAX_ANCESTORS):
-        if ancestor is None or not ancestor.is_element_node:
-            return WHITE
-        if paint := _paint(ancestor, sheet):
-            return paint
-        ancestor = ancestor.parent
-    return UNKNOWN
+def _background(
+    node: LexborNode | None, sheet: Sheet, known: dict[int, Colour], depth: int = 0
+) -> Colour:
+    if node is None or not node.is_element_node:
+        return WHITE
+    if depth == _MAX_ANCESTORS:
+        return UNKNOWN
+    if (place := node.mem_id) not in known:
+        known[place] = _paint(node, sheet) or _background(node.parent, sheet, known, depth + 1)
+    return known[place]
 
 
 def _paint(node: LexborNode, sheet: Sheet) -> Colour | None:

@@ -35,7 +35,7 @@ def read_page(source: str) -> Page:
         page.disguises.add("entities")
     source = _without_open_comments(source)
     # In most pages every tag may end a word, and it is slow to tell blocks from the others.
-    gap = "" if has_tags_in_word(source) else " "
+    gap = "" if has_tags_in_word(source, page.tags) else " "
     if not gap and has_split_word(source):
         page.disguises.add("split-word")
     pieces = quick_pieces(source, page.tags)

@@ -9,24 +9,28 @@ from spamnb.mail.styles import Sheet, read_style
 _BLOCKS = (
     "address,article,aside,blockquote,br,button,caption,center,dd,details,div,dl,dt,fieldset,"
     "figcaption,figure,footer,form,h1,h2,h3,h4,h5,h6,header,hr,img,input,legend,li,main,marquee,"
-    "nav,ol,option,p,pre,section,summary,table,td,textarea,th,ul"
+    "nav,ol,option,p,pre,section,summary,sup,table,td,textarea,th,ul"
 )
 _BLOCK_NAMES = frozenset(_BLOCKS.split(","))
 _REST = r"[^>]{0,2000}+>"
-_INLINE_END = rf"/(?!(?i:td|p|div|style|title)>){_REST}"
-# A comment, or tags with no gap on either side, unless they begin by ending a block or a line.
+_INLINE_END = rf"/(?!(?i:td|p|div|style|title|sup|xml)>){_REST}"
+_ANY_TAG = rf"(?>!--(?s:.{{0,1000}}?)-->|(?=!--)|{_REST})"
+# A character that may be part of a word or of an entity for one, or a tag past these bounds.
+_BEFORE, _AFTER = r"(?<=[^\s!-/:<-@]<)(?<!nbsp;<)", r"(?:!--|(?![\s!-%'-/:;=-@]|&nbsp))"
+# Tags or comments with no gap on either side, unless they begin by ending a block or a line.
 _TAGS_IN_WORD = re.compile(
-    rf"<(?<=[^\s>]<)(?:{_INLINE_END}<){{0,20}}+"
-    rf"(?:!--|(?:{_INLINE_END}|(?!/|(?i:br)\b){_REST}(?:<{_REST}){{0,20}}+)(?![\s.,:!?)/]))"
+    rf"<{_BEFORE}(?:{_INLINE_END}<){{0,8}}+"
+    rf"(?:{_INLINE_END}|(?!/|(?i:br|sup)\b){_ANY_TAG}(?:<{_ANY_TAG}){{0,8}}+){_AFTER}"
 )
+_MOST_TAGS_SEARCHED = 5000
 _SPLIT_WORD = (
-    rf"<(?<=[^\W\d]<)(?:!--.{{0,200}}?-->|!{_REST}|\w{_REST}(?:<{_REST}){{0,20}}?</{_REST})[^\W\d]"
+    r"<(?<=[^\W\d]<)(?:!--.{0,200}?-->|![^<>]*+>|\w[^<>]*+>(?:<[^<>]*+>){0,20}?</[^<>]*+>)[^\W\d]"
 )
 
 
-def has_tags_in_word(source: str) -> bool:
+def has_tags_in_word(source: str, tags: int) -> bool:
     """May be true of a page that has none."""
-    return _TAGS_IN_WORD.search(source) is not None
+    return tags > _MOST_TAGS_SEARCHED or _TAGS_IN_WORD.search(source) is not None
 
 
 def has_split_word(source: str) -> bool:
@@ -40,8 +44,9 @@ def space_blocks(tree: LexborHTMLParser, sheet: Sheet) -> None:
         attributes = node.attrs
         is_block = read_style(attributes.sget("style")).block
         if is_block is None:
-            classes = ("." + name for name in attributes.sget("class").lower().split())
-            is_block = node.tag in _BLOCK_NAMES or not block_names.isdisjoint(classes)
+            is_block = node.tag in _BLOCK_NAMES or any(
+                "." + name in block_names for name in attributes.sget("class").lower().split()
+            )
         if is_block:
             node.insert_before(" ")
             node.insert_after(" ")

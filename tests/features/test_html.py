@@ -82,3 +82,10 @@ def test_tags_and_entities_do_not_split_a_word(html, marker):
     words, marks = read(html)
     assert words == "pills"
     assert f"disguise:{marker}".encode() in marks
+
+
+@pytest.mark.parametrize(
+    "filler", ["<!-- " + "x" * 3000 + "-->", "<i></i>" * 30, "<b><!-- -->"], ids=len
+)
+def test_any_amount_of_markup_leaves_a_word_whole(filler):
+    assert read(f"Pi{filler}lls")[0] == "pills"
