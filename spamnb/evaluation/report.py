@@ -11,6 +11,7 @@ from spamnb.errors import UnavailableError
 from spamnb.evaluation.run import Evaluation
 from spamnb.evaluation.sections import Section, comparisons, headline, mistakes, results
 from spamnb.evaluation.trials import fitted
+from spamnb.features.matrix import token_names
 
 _STRONGEST = 15
 _HEAD = """<!doctype html>
@@ -89,13 +90,13 @@ def strongest_tokens(evaluation: Evaluation) -> list[Section]:
         return []
     others = len(fit.classes) - 1
     weights = (spam_log_odds(fit.tables.weights) + np.log(others)) * fit.calibration.slope
-    holders, vocabulary = fit.matrix.document_counts(), fit.matrix.vocabulary
+    holders, keys, names = fit.matrix.document_counts(), fit.matrix.keys, token_names(data.bags)
     return [
         Section(
             f"Strongest tokens for {side}",
             ["token", "weight", "messages"],
             [
-                [vocabulary[token].decode(), f"{weights[token]:+.2f}", str(holders[token])]
+                [names[int(keys[token])], f"{weights[token]:+.2f}", str(holders[token])]
                 for token in np.argsort(-sign * weights, kind="stable")[:_STRONGEST]
                 if sign * weights[token] > 0
             ],

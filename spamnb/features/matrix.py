@@ -1,8 +1,6 @@
 """Bags of tokens to a vocabulary and a sparse matrix of counts."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -10,22 +8,25 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from spamnb.features.measurements import NAMES
-from spamnb.features.tokenizer import Bag
+from spamnb.features.tokenizer import Bag, token_key
+
+_NO_KEYS = np.zeros(0, np.uint64)
 
 
 class Matrix(NamedTuple):
     """A row a message."""
 
     counts: csr_array
-    vocabulary: list[bytes]
+    keys: NDArray[np.uint64]
+    """The vocabulary, as each column's `token_key` in rising order. Numbers merge much faster."""
     measurements: NDArray[np.int64]
 
     def rows(self, chosen: NDArray[np.intp]) -> "Matrix":
-        return Matrix(self.counts[chosen], self.vocabulary, self.measurements[chosen])
+        return Matrix(self.counts[chosen], self.keys, self.measurements[chosen])
 
     def document_counts(self) -> NDArray[np.int64]:
         """How many messages hold each token."""
-        found = np.zeros(len(self.vocabulary), np.int64)
+        found = np.zeros(len(self.keys), np.int64)
         np.add.at(found, self.counts.indices, 1)
         return found
 
@@ -36,49 +37,63 @@ class Matrix(NamedTuple):
         found = self.document_counts()
         keep = found >= min_count
         if allowed is not None:
-            listed = {token.encode() for token in allowed}
-            keep &= np.fromiter(map(listed.__contains__, self.vocabulary), bool, len(keep))
+            listed = np.array([token_key(token.encode()) for token in allowed], np.uint64)
+            keep &= np.isin(self.keys, listed)
         if max_size is not None:
             keep[np.argsort(-found * keep, kind="stable")[max_size:]] = False
         if keep.all():
             return self
-        vocabulary = list(compress(self.vocabulary, keep.tolist()))
-        return Matrix(self.counts[:, np.flatnonzero(keep)], vocabulary, self.measurements)
+        return Matrix(self.counts[:, np.flatnonzero(keep)], self.keys[keep], self.measurements)
 
 
 def build_matrix(packed_bags: Iterable[bytes]) -> Matrix:
-    """Tokens are numbered in the order that they first appear."""
-    columns: defaultdict[bytes, int] = defaultdict(count().__next__)
-    indices: list[int] = []
-    ends, measurements = [0], []
+    hashed, measurements = [], []
     for bag in map(Bag.unpack, packed_bags):
-        indices += map(columns.__getitem__, bag.tokens())
-        ends.append(len(indices))
+        tokens = bag.tokens()
+        hashed.append(np.fromiter(map(token_key, tokens), np.uint64, len(tokens)))
         measurements.append(bag.measurements)
-    shape = (len(measurements), len(columns))
-    numbered = np.fromiter(indices, np.int32, len(indices))
-    counts = csr_array((np.ones(len(indices), np.int16), numbered, np.array(ends, np.int32)), shape)
-    # Going by columns and back sorts each row in linear time, which summing duplicates needs.
-    counts = counts.tocsc().tocsr()
-    counts.sum_duplicates()
-    return Matrix(counts, list(columns), np.array(measurements, np.int64).reshape(-1, len(NAMES)))
+    keys, columns = np.unique(np.concatenate([_NO_KEYS, *hashed]), return_inverse=True)
+    row_starts = np.arange(len(hashed) + 1) * len(keys)
+    cells, counts = np.unique(
+        np.repeat(row_starts[:-1], list(map(len, hashed))) + columns, return_counts=True
+    )
+    ends = cells.searchsorted(row_starts).astype(np.int32)
+    arrays = counts.astype(np.int16), (cells % max(len(keys), 1)).astype(np.int32), ends
+    return Matrix(
+        csr_array(arrays, (len(hashed), len(keys))),
+        keys,
+        np.array(measurements, np.int64).reshape(-1, len(NAMES)),
+    )
 
 
 def stack(blocks: Iterable[Matrix]) -> Matrix:
     """One matrix from blocks that were built apart, each with its own vocabulary."""
-    columns: defaultdict[bytes, int] = defaultdict(count().__next__)
     # Growing buffers, since a list of blocks and its concatenation would double the peak memory.
     indices, counts, lengths, measurements = bytearray(), bytearray(), [0], bytearray()
+    vocabularies = []
     for block in blocks:
-        renumbered = np.fromiter(map(columns.__getitem__, block.vocabulary), np.int32)
-        indices += renumbered[block.counts.indices].data
+        vocabularies.append((block.keys, len(indices) // 4, block.counts.nnz))
+        indices += block.counts.indices.tobytes()
         counts += block.counts.data.tobytes()
         lengths += np.diff(block.counts.indptr).tolist()
         measurements += block.measurements.tobytes()
-    ends = np.cumsum(lengths, dtype=np.int32 if len(counts) < 2**32 else np.int64)
-    arrays = (np.frombuffer(counts, np.int16), np.frombuffer(indices, np.int32), ends)
+    keys = np.concatenate([_NO_KEYS, *(own for own, _, _ in vocabularies)])
+    keys.sort()  # np.unique would take a copy, and may hash, which is slower here
+    keys = np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))
+    columns = np.frombuffer(indices, np.int32)
+    for own, start, size in vocabularies:
+        columns[start : start + size] = keys.searchsorted(own)[columns[start : start + size]]
+    ends = np.cumsum(lengths, dtype=np.int32 if len(columns) < 2**31 else np.int64)
     return Matrix(
-        csr_array(arrays, (len(ends) - 1, len(columns))),
-        list(columns),
+        csr_array((np.frombuffer(counts, np.int16), columns, ends), (len(ends) - 1, len(keys))),
+        keys,
         np.frombuffer(measurements, np.int64).reshape(-1, len(NAMES)),
     )
+
+
+def token_names(packed_bags: Iterable[bytes]) -> dict[int, str]:
+    """The readable token for each key."""
+    tokens: set[bytes] = set()
+    for bag in map(Bag.unpack, packed_bags):
+        tokens.update(bag.marks, bag.words)
+    return {token_key(token): token.decode() for token in tokens}

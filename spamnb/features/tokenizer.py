@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from xxhash import xxh3_64_intdigest
+
 from spamnb.features import headers, salad
 from spamnb.features.domains import domain_tokens, link_hosts
 from spamnb.features.measurements import Measurements, measure, measurement_tokens
@@ -12,6 +14,9 @@ from spamnb.mail.message import Message
 
 # Raise this when a message's tokens change: `train` then reads again the mail it can still find.
 VERSION = 1
+
+# How matrices and tables name a token. Among ten million, two share a key once in 400,000 models.
+token_key = xxh3_64_intdigest
 
 FIRST_WORDS, LAST_WORDS = 500, 100
 _PASSAGE_WORDS = 40

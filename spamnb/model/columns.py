@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable, Collection, Iterable
 
-from spamnb.model.tables import Tables, token_key
+from spamnb.features.tokenizer import token_key
+from spamnb.model.tables import Tables
 
 # A column is loaded whole once fetching single rows has cost as much as loading would. One
 # delivery never gets there, and a bulk run soon does.

@@ -1,7 +1,7 @@
 """From a matrix of labelled messages and the settings to the bytes of the tables."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, compress
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +16,11 @@ from spamnb.bayes.word_tables import WordTables
 from spamnb.errors import UsageError
 from spamnb.features import tokenizer
 from spamnb.features.matrix import Matrix
+from spamnb.features.tokenizer import token_key
 from spamnb.model.measured import measured_fact, measured_features
 from spamnb.model.scorer import correction_token
 from spamnb.model.settings import DEFAULT_METHOD, MEASURED_METHODS, TEXTBOOK_METHODS, Settings
-from spamnb.model.tables import encode_tables, token_key
+from spamnb.model.tables import encode_tables
 
 ESTIMATORS: dict[str, Callable[[Any, Any, Options], Any]] = {
     "bernoulli": textbook.fit_bernoulli,
@@ -55,14 +56,14 @@ class Fit(NamedTuple):
                 columns.append(tables.idf)
             # TF-IDF scales by every known token; otherwise one with no weight need not be known.
             kept = np.logical_or(ratios.any(axis=1), tables.idf is not None)
-            tokens = list(compress(self.matrix.vocabulary, kept.tolist()))
+            keys = self.matrix.keys[kept].tolist()
             rows = [column[kept].tolist() for column in columns]
         else:
             facts["measured"] = measured_fact(tables)
-            tokens, rows = [], [[] for _ in self.classes]
-        facts["vocabulary"] = str(len(tokens))
+            keys, rows = [], [[] for _ in self.classes]
+        facts["vocabulary"] = str(len(keys))
         numbers = [self.classes.index(label) for label in corrections.values()]
-        keys = map(token_key, chain(tokens, map(correction_token, corrections)))
+        keys += map(token_key, map(correction_token, corrections))
         return encode_tables(facts, keys, [chain(row, numbers) for row in rows])
 
     def _facts(self, corrections: int) -> dict[str, str]:
@@ -100,12 +101,12 @@ def fit(matrix: Matrix, names: Sequence[str | None], settings: Settings) -> Fit:
         matrix, labels = matrix.rows(np.flatnonzero(labels >= 0)), labels[labels >= 0]
     lengths = np.diff(matrix.counts.indptr)
     matrix = matrix.restricted(settings.min_count, settings.max_vocabulary, settings.vocabulary)
-    has_features = matrix.vocabulary or settings.method in MEASURED_METHODS
+    has_features = len(matrix.keys) or settings.method in MEASURED_METHODS
     if not has_features and min(messages[:2]) >= settings.min_messages:
         raise UsageError("no token is left; lower --min-count, or give --vocabulary more words")
     if not all(messages) or not has_features:
         empty = WordTables(
-            np.zeros((len(matrix.vocabulary), len(classes))), np.zeros(len(classes)), PRESENCE
+            np.zeros((len(matrix.keys), len(classes))), np.zeros(len(classes)), PRESENCE
         )
         return Fit(classes, messages, settings, matrix, empty)
 

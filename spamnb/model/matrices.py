@@ -6,7 +6,6 @@ from itertools import islice
 from spamnb.features.matrix import Matrix, build_matrix, stack
 from spamnb.model.workers import Workers
 
-# Fixed, so that the order within rows, and with it every rounding, is the same for any --jobs.
 _BLOCK_MESSAGES = 512
 
 

@@ -11,11 +11,11 @@ from xxhash import xxh3_64_digest
 
 from spamnb.bayes import weighting
 from spamnb.errors import NoModelError
-from spamnb.features.tokenizer import Bag, tokenize
+from spamnb.features.tokenizer import Bag, token_key, tokenize
 from spamnb.mail.message import Message
 from spamnb.model.columns import Column
 from spamnb.model.folder import LEDGER, OVERLAY, TABLES
-from spamnb.model.tables import Tables, token_key
+from spamnb.model.tables import Tables
 from spamnb.model.verdict import SPAM, UNSURE, Verdict, spam_log_odds
 
 TOO_LITTLE_TRAINING = "too-little-training"

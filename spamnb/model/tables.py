@@ -11,9 +11,9 @@ from struct import Struct, error
 from xxhash import xxh3_64, xxh3_64_intdigest
 
 from spamnb.errors import DamagedModelError, NewerModelError
+from spamnb.features.tokenizer import token_key
 
 FORMAT = 1
-token_key = xxh3_64_intdigest
 
 _MAGIC = b"spamnb tables\n"
 # Magic, format, the checksum of all that follows it, that of the index, then the index's sizes.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from spamnb.features.matrix import token_names
 from spamnb.model.corpus import read_corpus
 from spamnb.model.matrices import matrix_of
 from spamnb.model.omissions import Omissions
@@ -31,17 +32,12 @@ def vectorize(
     progress_bar: ProgressBar = no_progress_bar,
 ) -> Vectors:
     corpus = read_corpus(sources, settings.classes, workers, progress_bar)
-    # In the order that `train` fits them, which decides ties for the last places in a vocabulary.
-    rows = sorted(zip(corpus.examples, corpus.sources, strict=True), key=lambda row: row[0].digest)
-    matrix = matrix_of((example.packed for example, _ in rows), workers)
+    bags = [example.packed for example in corpus.examples]
+    matrix = matrix_of(bags, workers)
     matrix = matrix.restricted(settings.min_count, settings.max_vocabulary, settings.vocabulary)
-    counts = (matrix.counts > 0 if binary else matrix.counts).astype(np.int32)
+    tokens = list(map(token_names(bags).__getitem__, matrix.keys.tolist()))
+    alphabetical = sorted(range(len(tokens)), key=tokens.__getitem__)
+    counts = (matrix.counts > 0 if binary else matrix.counts)[:, alphabetical].astype(np.int32)
     counts.sort_indices()
-    labels = [example.label or "" for example, _ in rows]
-    return Vectors(
-        counts,
-        list(map(bytes.decode, matrix.vocabulary)),
-        labels,
-        [source for _, source in rows],
-        corpus.omissions,
-    )
+    labels = [example.label or "" for example in corpus.examples]
+    return Vectors(counts, sorted(tokens), labels, corpus.sources, corpus.omissions)
