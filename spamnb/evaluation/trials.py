@@ -11,14 +11,14 @@ from spamnb.evaluation.dataset import Dataset, Flags, Names
 from spamnb.evaluation.splits import Split
 from spamnb.features.tokenizer import Bag
 from spamnb.model.fitting import Fit, fit
-from spamnb.model.matrices import matrix_of
 from spamnb.model.scorer import Scorer
 from spamnb.model.settings import Settings
 from spamnb.model.tables import Tables
 from spamnb.model.verdict import SPAM
 from spamnb.model.workers import Workers
 
-_WORTH_WORKERS = 500  # messages
+# In messages. Each trial is sent a copy of the data, which past this costs more than it saves.
+_WORTH_WORKERS = range(500, 10_000)
 
 
 class Trial(NamedTuple):
@@ -42,7 +42,7 @@ class Scored(NamedTuple):
 
 def run_trials(data: Dataset, trials: Sequence[Trial], workers: Workers) -> list[list[Scored]]:
     """By trial, then by variant."""
-    local = Workers(workers.jobs if len(data.bags) >= _WORTH_WORKERS else 1)
+    local = Workers(workers.jobs if len(data.bags) in _WORTH_WORKERS else 1)
     return list(local.map(partial(_run, data), trials))
 
 
@@ -58,11 +58,7 @@ def pooled_scores(
 
 
 def fitted(data: Dataset, rows: Labels, settings: Settings) -> Fit:
-    if settings.max_vocabulary is None:
-        matrix = data.matrix.rows(rows)
-    else:  # ties for the last places go by the order of the columns, which other rows would sway
-        matrix = matrix_of((data.bags[row] for row in rows), Workers(1))
-    return fit(matrix, data.labels[rows].tolist(), settings)
+    return fit(data.matrix.rows(rows), data.labels[rows].tolist(), settings)
 
 
 def _run(data: Dataset, trial: Trial) -> list[Scored]:
