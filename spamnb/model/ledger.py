@@ -128,7 +128,9 @@ def open_ledger(folder: str, *, create: bool = False, write: bool = True) -> Ite
     if not os.path.exists(path):
         _create(folder, path, create)
     try:
-        with closing(sqlite3.connect(path, _lock_wait(), isolation_level=None)) as connection:
+        with closing(
+            sqlite3.connect(path, timeout=_lock_wait(), isolation_level=None)
+        ) as connection:
             ledger = Ledger(folder, connection)
             ledger.execute("PRAGMA page_size = 16384")
             ledger.execute("PRAGMA secure_delete = ON")
