@@ -54,10 +54,10 @@ def _is_remote(hop: str) -> bool:
     return hop.startswith("from") and not any(map(hop.__contains__, _LOCAL_HOP))
 
 
-def header_tokens(message: Message, title: str, route: list[str]) -> list[bytes]:
+def header_tokens(message: Message, route: list[str]) -> list[bytes]:
     headers = message.headers
     names = tuple(filter(_ORDERED.__contains__, headers))
-    tokens = _subject_tokens(title) + _order_tokens(names)
+    tokens = _subject_tokens(message.subject) + _order_tokens(names)
     for name in names:
         if name in _WORDED:
             tokens += _field_tokens(name, headers[name][0][:_MAX_FIELD])

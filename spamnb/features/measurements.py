@@ -25,14 +25,14 @@ Measurements = tuple[int, ...]
 
 
 def measure(
-    message: Message, title: str, shapes: bytes, *, size: int, words: int, links: int, hops: int
+    message: Message, shapes: bytes, *, size: int, words: int, links: int, hops: int
 ) -> Measurements:
     """In the order of NAMES. `shapes` are those of the text."""
     hour = message.header("date").partition(":")[0][-2:].strip()
     return (
         size,
         words,
-        len(title),
+        len(message.subject),
         100 * shapes.count(b"A") // (words or 1),
         100 * shapes.count(b"0") // (words or 1),
         shapes.count(b"!"),

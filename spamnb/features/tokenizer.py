@@ -64,12 +64,12 @@ def tokenize(message: Message) -> Bag:
     if unpadded := len(words) >= salad.LEAST_WORDS and salad.without_salad(text):
         size = max(size - len(text) + len(unpadded), 0)
         text, words = unpadded, [*split_words(unpadded), b"disguise:word-salad"]
-    title, route, hosts = message.subject, headers.hops(message), link_hosts(message, text)
+    route, hosts = headers.hops(message), link_hosts(message, text)
     forms = shapes(text)
     measurements = measure(
-        message, title, forms, size=size, words=len(words), links=len(hosts), hops=len(route)
+        message, forms, size=size, words=len(words), links=len(hosts), hops=len(route)
     )
-    marks = headers.header_tokens(message, title, route)
+    marks = headers.header_tokens(message, route)
     marks += domain_tokens(message, hosts)
     marks += _part_tokens(message, words)
     marks += measurement_tokens(measurements)

@@ -24,8 +24,7 @@ class Example(NamedTuple):
 
 
 def example_of(raw: bytes) -> Example:
-    message = Message(raw)
-    return Example(digest(raw), tokenize(message).packed(), message_date(message))
+    return _example(raw, Message(raw))
 
 
 def read_example(file: MailFile, stored: Stored) -> Example:
@@ -34,6 +33,10 @@ def read_example(file: MailFile, stored: Stored) -> Example:
         verdict = stamped_verdict(stored.raw)
         if (HAM if verdict == UNSURE else verdict) == (stored.label or "").lower():
             filed = delivery_time(file, stored) or float("inf")
-    return Example(
-        digest(stored.raw), tokenize(message).packed(), message_date(message), stored.label, filed
-    )
+    return _example(stored.raw, message, stored.label, filed)
+
+
+def _example(
+    raw: bytes, message: Message, label: str | None = None, filed: float | None = None
+) -> Example:
+    return Example(digest(raw), tokenize(message).packed(), message_date(message), label, filed)

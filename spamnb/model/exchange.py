@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from spamnb.errors import BadInputError, NewerModelError, UsageError
+from spamnb.errors import BadInputError, UsageError
 from spamnb.features.measurements import NAMES
 from spamnb.features.tokenizer import Bag
 from spamnb.model.bags import check_bag, store
@@ -23,7 +23,7 @@ from spamnb.model.ledger import (
 )
 from spamnb.model.publishing import refit
 from spamnb.model.settings import Settings, is_class_name
-from spamnb.model.tables import FORMAT
+from spamnb.model.tables import FORMAT, refuse_newer
 
 _KIND = "spamnb export"
 _STATES = (*FITTED, FORGOTTEN, PRUNED)
@@ -119,13 +119,8 @@ def _parsed(
 def _heading(name: str, fields: dict[str, Any]) -> tuple[int, dict[str, Any]]:
     """How many records follow, and the settings."""
     _require(fields["kind"] == _KIND)
-    if fields["format"] > FORMAT:
-        raise NewerModelError(
-            f"{name} has format {fields['format']} and this spamnb reads up to {FORMAT}; upgrade spamnb"
-        )
+    refuse_newer(name, fields["format"])
     settings = Settings().changed(fields["settings"])
-    counts = (settings.min_messages, settings.min_count, settings.max_vocabulary or 1)
-    _require(all(type(count) is int for count in counts))
     _require(all(isinstance(token, str) for token in settings.vocabulary or ()))
     return fields["messages"], fields["settings"]
 

@@ -27,7 +27,8 @@ class Explanation(NamedTuple):
 
 
 def explain(scorer: Scorer, bag: Bag) -> Explanation:
-    reading, verdict = scorer.reading(bag), scorer.score_bag(bag)
+    reading = scorer.reading(bag)
+    verdict = scorer.verdict(bag, reading)
     other = rival(reading.scores)
     if scorer.measured:
         shares = scorer.measured.evidence(bag.measurements, other)

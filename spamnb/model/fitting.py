@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spamnb.bayes import measured, textbook
-from spamnb.bayes.base import SPAM, Floats, Labels, Options, spam_log_odds
+from spamnb.bayes.base import SPAM, Fitted, Floats, Labels, Options, spam_log_odds
 from spamnb.bayes.calibration import Calibration, cross_validated, fit_calibration
 from spamnb.bayes.error_weighted import fit_with_held_out
 from spamnb.bayes.semi_supervised import fit_with_unlabelled
@@ -143,9 +143,10 @@ def _fit_and_validate(
             labels[labels >= 0],
         )
 
-    def fitted(known: Any, classes: Labels) -> Any:
+    def fitted(known: Any, classes: Labels) -> Fitted:
         if unlabelled is None:
-            return estimator(known, classes, options)
+            plain: Fitted = estimator(known, classes, options)
+            return plain
         return fit_with_unlabelled(estimator, known, classes, unlabelled, options)
 
     def held_out(training: Labels, test: Labels) -> Floats:

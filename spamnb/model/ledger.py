@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-from spamnb.errors import BusyError, DamagedModelError, NewerModelError, NoModelError, UsageError
+from spamnb.errors import BusyError, DamagedModelError, NoModelError, UsageError
 from spamnb.model.folder import LEDGER, TABLES
 from spamnb.model.private_files import create_private
 from spamnb.model.settings import Settings
-from spamnb.model.tables import FORMAT
+from spamnb.model.tables import FORMAT, refuse_newer
 
 # Where a message's label came from.
 FOLDER, CORRECTION = "folder", "correction"
@@ -158,10 +158,7 @@ def _create(folder: str, path: str, create: bool) -> None:
 
 def _check_format(ledger: Ledger, create: bool) -> None:
     (version,) = ledger.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT:
-        raise NewerModelError(
-            f"{ledger.folder} has format {version} and this spamnb reads up to {FORMAT}; upgrade spamnb"
-        )
+    refuse_newer(ledger.folder, version)
     if version == FORMAT:
         return
     if os.path.exists(os.path.join(ledger.folder, TABLES)):

@@ -90,7 +90,11 @@ class Scorer:
         return self.score_bag(tokenize(Message(raw)), threshold)
 
     def score_bag(self, bag: Bag, threshold: float | None = None) -> Verdict:
-        scores = self.reading(bag).scores
+        return self.verdict(bag, self.reading(bag), threshold)
+
+    def verdict(self, bag: Bag, reading: Reading, threshold: float | None = None) -> Verdict:
+        """What the bag's `reading` comes to, after any correction."""
+        scores = reading.scores
         if self._has_corrections and (corrected := self._corrected_class(bag)) is not None:
             steps = self.steps_towards(corrected, scores)
             scores = [score + step for score, step in zip(scores, steps, strict=True)]

@@ -25,6 +25,14 @@ _CHECKED_WHOLE_BELOW = 1 << 20
 _CHUNK = 1 << 20
 
 
+def refuse_newer(name: str, version: int) -> None:
+    """The tables, the ledger and exports share one format number."""
+    if version > FORMAT:
+        raise NewerModelError(
+            f"{name} has format {version} and this spamnb reads up to {FORMAT}; upgrade spamnb"
+        )
+
+
 def encode_tables(
     facts: Mapping[str, str], keys: Iterable[int], columns: Sequence[Iterable[float]]
 ) -> bytes:
@@ -59,10 +67,8 @@ class Tables:
             )
         except error:
             raise self._damaged() from None
-        if magic == _MAGIC and version > FORMAT:
-            raise NewerModelError(
-                f"{name} has format {version} and this spamnb reads up to {FORMAT}; upgrade spamnb"
-            )
+        if magic == _MAGIC:
+            refuse_newer(name, version)
         text_size, bits, self.width = sizes
         self._start = _HEADER.size + text_size + (8 << bits) + 4
         if (magic, version) != (_MAGIC, FORMAT) or self._start > size:

@@ -18,7 +18,7 @@ _THRESHOLD_WITHOUT_MODEL = 5.0  # spamd's usual one
 _REPORTED_EACH_WAY = 5
 _LONGEST_REPORTED_TOKEN = 60
 _START_OF_BODY = re.compile(rb"\r\n\r\n|\n\n")  # as spamc finds it
-# HTML, Chinese, and an undeclared legacy charset: each needs a library that is slow to load.
+# HTML, Chinese, and an undeclared legacy charset: each loads a library on first use.
 _WARM_UP = (
     b"Subject: a\nContent-Type: text/html; charset=utf-8\n\n"
     + '<p style="color:red"><a href="http://example.com/">é</a>你好世界'.encode(),
