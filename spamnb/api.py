@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from spamnb.features.tokenizer import tokenize
 from spamnb.mail.message import Message
-from spamnb.mail.stores.reading import one_message
 from spamnb.model import corrections, trainer
 from spamnb.model.examples import example_of
 from spamnb.model.explanation import Explanation, explain
@@ -16,6 +15,7 @@ from spamnb.model.settings import Settings
 from spamnb.model.sources import Sources
 from spamnb.model.verdict import Verdict
 from spamnb.model.workers import Workers
+from spamnb.stores.reading import one_message
 
 if TYPE_CHECKING:
     from spamnb.model.vectors import Vectors

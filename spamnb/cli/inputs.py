@@ -8,10 +8,10 @@ from typing import TypeVar
 from spamnb.cli.incoming import incoming
 from spamnb.cli.terminal import warn
 from spamnb.errors import MissingInputError, UsageError
-from spamnb.mail.stores.files import MailFile, find_files
-from spamnb.mail.stores.reading import Piece, Skipped, Stored, listed_paths, one_message, read_piece
 from spamnb.model.omissions import Omissions
 from spamnb.model.workers import Workers
+from spamnb.stores.files import MailFile, find_files
+from spamnb.stores.reading import Piece, Skipped, Stored, listed_paths, one_message, read_piece
 
 Result = TypeVar("Result")
 STANDARD_INPUT = "-"

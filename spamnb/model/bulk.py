@@ -6,9 +6,9 @@ from functools import partial
 from itertools import groupby
 
 from spamnb.errors import DamagedModelError, NewerModelError, NoModelError, UnreadableMailError
-from spamnb.mail.stores.files import MailFile
-from spamnb.mail.stores.reading import Piece, Skipped, Stored, batches, is_stream, read_piece
 from spamnb.model.workers import Result, Workers
+from spamnb.stores.files import MailFile
+from spamnb.stores.reading import Piece, Skipped, Stored, batches, is_stream, read_piece
 
 Progress = Callable[[int], object]
 

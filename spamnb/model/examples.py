@@ -7,10 +7,10 @@ from spamnb.mail.dates import message_date
 from spamnb.mail.identity import digest
 from spamnb.mail.message import Message
 from spamnb.mail.stamp import stamped_verdict
-from spamnb.mail.stores.arrival import delivery_time
-from spamnb.mail.stores.files import MailFile
-from spamnb.mail.stores.reading import Stored
 from spamnb.model.verdict import HAM, UNSURE
+from spamnb.stores.arrival import delivery_time
+from spamnb.stores.files import MailFile
+from spamnb.stores.reading import Stored
 
 
 class Example(NamedTuple):

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from spamnb.mail.stores.relocation import is_relocated
 from spamnb.model.ledger import (
     CONFLICT,
     CORRECTION,
@@ -20,6 +19,7 @@ from spamnb.model.ledger import (
     Ledger,
 )
 from spamnb.model.sightings import UNREAD_COPY
+from spamnb.stores.relocation import is_relocated
 
 _DAY = 86_400
 # Each message of this run, but for those that are simply learned already as what they lie in.

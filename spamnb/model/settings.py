@@ -5,7 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from spamnb.errors import UsageError
-from spamnb.mail.stores import names
+from spamnb.stores import names
 
 DEFAULT_METHOD = "weighted"
 TEXTBOOK_METHODS = ("bernoulli", "multinomial", "tfidf", "complement")

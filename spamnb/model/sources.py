@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spamnb.errors import BadInputError, MissingInputError, UsageError
-from spamnb.mail.stores.files import MailFile, find_files, stat_input
-from spamnb.mail.stores.layout import Mailbox, mailbox_files, plan_corpus
+from spamnb.stores.files import MailFile, find_files, stat_input
+from spamnb.stores.layout import Mailbox, mailbox_files, plan_corpus
 
 
 class Sources(NamedTuple):

@@ -6,9 +6,6 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 from spamnb.errors import UsageError
-from spamnb.mail.stores.files import UNREAD, MailFile
-from spamnb.mail.stores.layout import Mailbox
-from spamnb.mail.stores.reading import NOT_FOUND, Skipped
 from spamnb.model.bags import store
 from spamnb.model.bulk import Progress, map_mail
 from spamnb.model.examples import read_example
@@ -21,6 +18,9 @@ from spamnb.model.settings import TEXTBOOK_METHODS, Settings
 from spamnb.model.sightings import Sightings
 from spamnb.model.sources import Sources
 from spamnb.model.workers import Workers
+from spamnb.stores.files import UNREAD, MailFile
+from spamnb.stores.layout import Mailbox
+from spamnb.stores.reading import NOT_FOUND, Skipped
 
 _REMEMBERED_SOURCES = 100
 

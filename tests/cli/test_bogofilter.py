@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from spamnb.mail.stores.reading import BATCH_BYTES
+from spamnb.stores.reading import BATCH_BYTES
 from tests.cli.helpers import (
     HAM,
     HEAVY,

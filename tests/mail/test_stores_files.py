@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from spamnb.errors import MissingInputError
-from spamnb.mail.stores.files import BY_CONTENT, SINGLE, find_files
+from spamnb.stores.files import BY_CONTENT, SINGLE, find_files
 
 
 def found(root, paths, label="ham"):

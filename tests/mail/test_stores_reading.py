@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from spamnb.errors import UnreadableMailError
 from spamnb.mail.stamp import BOM
-from spamnb.mail.stores import arrival, growth, mbox, reading
-from spamnb.mail.stores.files import GMAIL, find_files
-from spamnb.mail.stores.reading import Piece, Skipped, Stored, read_piece
+from spamnb.stores import arrival, growth, mbox, reading
+from spamnb.stores.files import GMAIL, find_files
+from spamnb.stores.reading import Piece, Skipped, Stored, read_piece
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -10,11 +10,11 @@ from spamnb.cli.bogofilter.output import report
 from spamnb.cli.bogofilter.reading import map_piped_mail, piped_paths
 from spamnb.cli.terminal import flush, warn
 from spamnb.errors import BadInputError, MissingInputError
-from spamnb.mail.stores.files import BY_CONTENT, SINGLE, find_files
-from spamnb.mail.stores.reading import Skipped, Stored
 from spamnb.model.bulk import map_mail
 from spamnb.model.scorer import Scorer
 from spamnb.model.verdict import Verdict, no_verdict
+from spamnb.stores.files import BY_CONTENT, SINGLE, find_files
+from spamnb.stores.reading import Skipped, Stored
 
 Answers = Iterator[tuple[str | None, Verdict | Skipped]]
 _scorer = cache(Scorer.open)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from spamnb.errors import UnreadableMailError
-from spamnb.mail.stores.files import BY_CONTENT, MailFile
-from spamnb.mail.stores.reading import BATCH_BYTES, Skipped, Stored, listed_paths, read_stream
 from spamnb.model.bulk import map_mail
+from spamnb.stores.files import BY_CONTENT, MailFile
+from spamnb.stores.reading import BATCH_BYTES, Skipped, Stored, listed_paths, read_stream
 
 Result = TypeVar("Result")
 

@@ -8,12 +8,12 @@ from spamnb.cli.bogofilter.reading import map_piped_mail, piped_paths
 from spamnb.cli.inputs import each_message, warn_of
 from spamnb.cli.terminal import counted
 from spamnb.features.tokenizer import Bag
-from spamnb.mail.stores.files import MailFile
-from spamnb.mail.stores.reading import Skipped, Stored
 from spamnb.model.corrections import forget, learn
 from spamnb.model.examples import Example, example_of
 from spamnb.model.omissions import Omissions
 from spamnb.model.verdict import HAM, SPAM
+from spamnb.stores.files import MailFile
+from spamnb.stores.reading import Skipped, Stored
 
 Placed = tuple[Example, str | None]
 

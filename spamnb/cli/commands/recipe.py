@@ -9,9 +9,9 @@ from spamnb.cli import options
 from spamnb.cli.recipes.rendering import TEMPLATES, render
 from spamnb.cli.terminal import warn, write
 from spamnb.errors import SpamnbError
-from spamnb.mail.stores.layout import plan_corpus
-from spamnb.mail.stores.maildir import is_maildir
 from spamnb.model.folder import model_folder
+from spamnb.stores.layout import plan_corpus
+from spamnb.stores.maildir import is_maildir
 
 _RUN_AS_AN_ACCOUNT = ("postfix", "exim", "daemon")
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from spamnb.errors import BadInputError, MissingInputError
 from spamnb.mail.stamp import header_end
-from spamnb.mail.stores import flags, maildir, names
-from spamnb.mail.stores.files import GMAIL, READ_ONLY, UNREAD, MailFile, find_files, stat_input
-from spamnb.mail.stores.reading import Piece, Stored, is_stream, read_piece
+from spamnb.stores import flags, maildir, names
+from spamnb.stores.files import GMAIL, READ_ONLY, UNREAD, MailFile, find_files, stat_input
+from spamnb.stores.reading import Piece, Stored, is_stream, read_piece
 
 BY_GMAIL_LABELS = "ham and spam"  # the label of a mailbox that holds both
 

@@ -2,9 +2,9 @@
 
 from xxhash import xxh3_128
 
-from spamnb.mail.stores import formats, mbox
-from spamnb.mail.stores.files import MailFile
-from spamnb.mail.stores.reading import CHUNK_BYTES, is_plain_mbox, is_stream, peek
+from spamnb.stores import formats, mbox
+from spamnb.stores.files import MailFile
+from spamnb.stores.reading import CHUNK_BYTES, is_plain_mbox, is_stream, peek
 
 
 def checksum(path: str, size: int) -> bytes:

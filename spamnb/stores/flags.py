@@ -3,7 +3,7 @@
 import re
 
 from spamnb.mail.stamp import field_value
-from spamnb.mail.stores import names
+from spamnb.stores import names
 
 UNREAD = "unread"
 

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import chain
 
 from spamnb.mail.limits import MAX_MESSAGE_BYTES
-from spamnb.mail.stores.formats import is_field, text_start
+from spamnb.stores.formats import is_field, text_start
 
 LOOKAHEAD = 2048  # a separator and the name of the field after it fit in this
 

@@ -6,12 +6,12 @@ from itertools import chain
 from typing import BinaryIO, NamedTuple
 
 from spamnb.errors import UnreadableMailError
-from spamnb.mail.stores import compression, maildir, mbox
-from spamnb.mail.stores.files import BY_CONTENT, SINGLE, STREAM, MailFile
-from spamnb.mail.stores.formats import HEAD_BYTES
-from spamnb.mail.stores.unwrapping import Skipped as Skipped
-from spamnb.mail.stores.unwrapping import Stored as Stored
-from spamnb.mail.stores.unwrapping import unwrap_all, unwrap_entry, unwrap_single
+from spamnb.stores import compression, maildir, mbox
+from spamnb.stores.files import BY_CONTENT, SINGLE, STREAM, MailFile
+from spamnb.stores.formats import HEAD_BYTES
+from spamnb.stores.unwrapping import Skipped as Skipped
+from spamnb.stores.unwrapping import Stored as Stored
+from spamnb.stores.unwrapping import unwrap_all, unwrap_entry, unwrap_single
 
 BATCH_BYTES = 2 * 1024 * 1024
 BATCH_FILES = 256

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from spamnb.errors import BadInputError, MissingInputError
-from spamnb.mail.stores import maildir, names
+from spamnb.stores import maildir, names
 
 # A rule is one of these three, then any of the marks below.
 BY_CONTENT = "content"

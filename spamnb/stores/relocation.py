@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from spamnb.errors import SpamnbError
-from spamnb.mail.stores import names
-from spamnb.mail.stores.layout import plan_corpus
+from spamnb.stores import names
+from spamnb.stores.layout import plan_corpus
 
 
 def is_relocated(old: str, new: str, named: Sequence[str]) -> bool:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from spamnb.errors import UnreadableMailError
 from spamnb.mail.limits import MAX_MESSAGE_BYTES
 from spamnb.mail.stamp import header_end
-from spamnb.mail.stores import compression, flags, formats, mbox
-from spamnb.mail.stores.files import GMAIL, READ_ONLY, SINGLE, UNREAD
-from spamnb.mail.stores.formats import HEAD_BYTES
+from spamnb.stores import compression, flags, formats, mbox
+from spamnb.stores.files import GMAIL, READ_ONLY, SINGLE, UNREAD
+from spamnb.stores.formats import HEAD_BYTES
 
 _NO_END = float("inf")
 

@@ -2,9 +2,9 @@
 
 import os
 
-from spamnb.mail.stores import mbox
-from spamnb.mail.stores.files import SINGLE, MailFile
-from spamnb.mail.stores.reading import Stored, is_stream
+from spamnb.stores import mbox
+from spamnb.stores.files import SINGLE, MailFile
+from spamnb.stores.reading import Stored, is_stream
 
 
 def delivery_time(file: MailFile, stored: Stored) -> float | None:
