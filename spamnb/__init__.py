@@ -7,9 +7,9 @@ TYPE_CHECKING = False
 _HOMES = {
     "spamnb.api": ("Model", "open_model", "train", "vectorize"),
     "spamnb.errors": ("SpamnbError",),
-    "spamnb.model.explanation": ("Explanation",),
-    "spamnb.model.vectors": ("Vectors",),
-    "spamnb.model.verdict": ("Verdict",),
+    "spamnb.scoring.explanation": ("Explanation",),
+    "spamnb.training.vectors": ("Vectors",),
+    "spamnb.scoring.verdict": ("Verdict",),
 }
 __all__ = [
     "Explanation",
@@ -25,9 +25,9 @@ __all__ = [
 if TYPE_CHECKING:
     from spamnb.api import Model, open_model, train, vectorize
     from spamnb.errors import SpamnbError
-    from spamnb.model.explanation import Explanation
-    from spamnb.model.vectors import Vectors
-    from spamnb.model.verdict import Verdict
+    from spamnb.scoring.explanation import Explanation
+    from spamnb.scoring.verdict import Verdict
+    from spamnb.training.vectors import Vectors
 else:
 
     def __getattr__(name: str) -> object:

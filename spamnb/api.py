@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from spamnb.features.tokenizer import tokenize
 from spamnb.mail.message import Message
-from spamnb.model import corrections, trainer
-from spamnb.model.examples import example_of
-from spamnb.model.explanation import Explanation, explain
-from spamnb.model.folder import model_folder
-from spamnb.model.scorer import Scorer
-from spamnb.model.settings import Settings
-from spamnb.model.sources import Sources
-from spamnb.model.verdict import Verdict
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.scoring.explanation import Explanation, explain
+from spamnb.scoring.folder import model_folder
+from spamnb.scoring.scorer import Scorer
+from spamnb.scoring.verdict import Verdict
 from spamnb.stores.reading import one_message
+from spamnb.stores.sources import Sources
+from spamnb.training import corrections, trainer
+from spamnb.training.examples import example_of
+from spamnb.training.settings import Settings
 
 if TYPE_CHECKING:
-    from spamnb.model.vectors import Vectors
+    from spamnb.training.vectors import Vectors
 
 Path = str | os.PathLike[str]
 Paths = Path | Iterable[Path]
@@ -101,7 +101,7 @@ def vectorize(
     **settings: Unpack[VocabularySettings],
 ) -> "Vectors":
     """As `spamnb vectorize`, in memory."""
-    from spamnb.model import vectors  # needs NumPy and SciPy, which scoring does not
+    from spamnb.training import vectors  # needs NumPy and SciPy, which scoring does not
 
     sources = Sources(*map(_listed, (corpus, spam, ham)))
     return vectors.vectorize(sources, Settings().changed(dict(settings)), binary, Workers(jobs))

@@ -12,9 +12,9 @@ from spamnb.bayes.calibration import fit_calibration
 from spamnb.bayes.error_weighted import fit_with_held_out
 from spamnb.features.tokenizer import tokenize
 from spamnb.mail.message import Message
-from spamnb.model.explanation import explain
-from spamnb.model.scorer import Scorer
-from spamnb.model.settings import Settings
+from spamnb.scoring.explanation import explain
+from spamnb.scoring.scorer import Scorer
+from spamnb.training.settings import Settings
 from tests.support import SAMPLE, UNSEEN, mail, spamnb, verdicts
 
 THRESHOLD = Settings().spam_above

@@ -10,7 +10,7 @@ from scipy.sparse import load_npz
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 
-from spamnb.model.settings import METHODS
+from spamnb.training.settings import METHODS
 from tests.evaluation.mailboxes import write_corpus
 from tests.support import SAMPLE, UNSEEN, mail, spamnb, status, verdicts
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from spamnb.bayes.calibration import fit_calibration
-from spamnb.model.settings import Settings
+from spamnb.training.settings import Settings
 from tests.support import SAMPLE, UNSEEN, spamnb, status
 
 

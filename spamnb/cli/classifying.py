@@ -7,10 +7,10 @@ from functools import lru_cache, partial
 from spamnb.cli.advice import training_advice
 from spamnb.cli.inputs import each_message
 from spamnb.cli.terminal import coloured, has_colour, printable, say, warn
-from spamnb.model.folder import model_folder
-from spamnb.model.scorer import Scorer
-from spamnb.model.verdict import SPAM, UNSURE, Verdict
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.scoring.folder import model_folder
+from spamnb.scoring.scorer import Scorer
+from spamnb.scoring.verdict import SPAM, UNSURE, Verdict
 from spamnb.stores.reading import Stored
 
 EXIT_SPAM, EXIT_HAM, EXIT_UNSURE = 0, 1, 2

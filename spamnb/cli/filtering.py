@@ -6,9 +6,9 @@ from collections.abc import Callable
 from spamnb.cli.incoming import incoming
 from spamnb.cli.terminal import write
 from spamnb.mail.stamp import stamp
-from spamnb.model.delivery import judge, to_syslog
-from spamnb.model.folder import model_folder
-from spamnb.model.verdict import HEADER, Verdict
+from spamnb.scoring.delivery import judge, to_syslog
+from spamnb.scoring.folder import model_folder
+from spamnb.scoring.verdict import HEADER, Verdict
 
 
 def run_filter(model: str | None, threshold: float | None = None) -> int:
@@ -28,7 +28,7 @@ def pass_through(
 
 
 def _score(model: str | None, raw: bytes, threshold: float | None) -> Verdict:
-    from spamnb.model.scorer import Scorer  # here, so that a broken library cannot stop the mail
+    from spamnb.scoring.scorer import Scorer  # here, so that a broken library cannot stop the mail
 
     return Scorer.open(model_folder(model)).score(raw, threshold)
 

@@ -8,9 +8,9 @@ from typing import TypeVar
 from spamnb.cli.incoming import incoming
 from spamnb.cli.terminal import warn
 from spamnb.errors import MissingInputError, UsageError
-from spamnb.model.omissions import Omissions
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
 from spamnb.stores.files import MailFile, find_files
+from spamnb.stores.omissions import Omissions
 from spamnb.stores.reading import Piece, Skipped, Stored, listed_paths, one_message, read_piece
 
 Result = TypeVar("Result")
@@ -82,7 +82,7 @@ def _results(
     workers: Workers,
     omissions: Omissions,
 ) -> Iterator[tuple[str, Result | Skipped]]:
-    from spamnb.model.bulk import map_mail  # one message on standard input does without it
+    from spamnb.stores.bulk import map_mail  # one message on standard input does without it
 
     groups = [(mailbox, list(group)) for mailbox, group in groupby(paths, _mailbox_of)]
     walks = [  # made first, which checks every path

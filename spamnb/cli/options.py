@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import click
 
 from spamnb.cli.inputs import expand
-from spamnb.model.bulk import Progress
-from spamnb.model.settings import METHODS
-from spamnb.model.sources import Sources
+from spamnb.stores.bulk import Progress
+from spamnb.stores.sources import Sources
+from spamnb.training.settings import METHODS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(readable=False)

@@ -10,9 +10,9 @@ from spamnb.evaluation.logistic import logistic_log_odds, unit_presence
 from spamnb.evaluation.metrics import ranking_error
 from spamnb.evaluation.splits import Split
 from spamnb.evaluation.trials import Trial, run_trials
-from spamnb.model.settings import DEFAULT_METHOD, TEXTBOOK_METHODS, Settings
-from spamnb.model.verdict import SPAM
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.scoring.verdict import SPAM
+from spamnb.training.settings import DEFAULT_METHOD, TEXTBOOK_METHODS, Settings
 
 LOGISTIC = "logistic regression"
 _ALPHAS = (0.001, 0.01, 0.1, 1.0, 10.0)

@@ -12,11 +12,11 @@ from spamnb.bayes.base import Floats, Labels
 from spamnb.errors import BadInputError
 from spamnb.features.matrix import Matrix
 from spamnb.features.tokenizer import Bag
-from spamnb.model.corpus import Corpus
-from spamnb.model.examples import Example
-from spamnb.model.matrices import matrix_of
-from spamnb.model.verdict import HAM, SPAM
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.scoring.verdict import HAM, SPAM
+from spamnb.training.corpus import Corpus
+from spamnb.training.examples import Example
+from spamnb.training.matrices import matrix_of
 
 Names = NDArray[np.str_]
 Flags = NDArray[np.bool_]

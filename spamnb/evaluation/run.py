@@ -7,8 +7,8 @@ from spamnb.evaluation.dataset import Dataset
 from spamnb.evaluation.splits import Design
 from spamnb.evaluation.summary import Summary, summarise
 from spamnb.evaluation.trials import Scored, pooled_scores
-from spamnb.model.settings import METHODS, Settings
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.training.settings import METHODS, Settings
 
 
 class Evaluation(NamedTuple):

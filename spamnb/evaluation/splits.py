@@ -7,7 +7,7 @@ import numpy as np
 from spamnb.bayes.base import Labels
 from spamnb.errors import BadInputError
 from spamnb.evaluation.dataset import Dataset, Flags
-from spamnb.model.verdict import HAM, SPAM
+from spamnb.scoring.verdict import HAM, SPAM
 
 SLICES = 10
 DEFAULT_FOLDS = 10

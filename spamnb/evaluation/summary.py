@@ -14,8 +14,8 @@ from spamnb.evaluation.metrics import (
     rate,
 )
 from spamnb.evaluation.trials import Scored
-from spamnb.model.settings import Settings
-from spamnb.model.verdict import SPAM, UNSURE
+from spamnb.scoring.verdict import SPAM, UNSURE
+from spamnb.training.settings import Settings
 
 _CALIBRATED_THRESHOLDS = (-2.0, 0.0, 1.0, 4.0, 6.0)
 _HAM_LOST_SHARES = (0.05, 0.01, 0.001, 0.0)

@@ -10,12 +10,12 @@ from spamnb.bayes.base import Floats, Labels
 from spamnb.evaluation.dataset import Dataset, Flags, Names
 from spamnb.evaluation.splits import Split
 from spamnb.features.tokenizer import Bag
-from spamnb.model.fitting import Fit, fit
-from spamnb.model.scorer import Scorer
-from spamnb.model.settings import Settings
-from spamnb.model.tables import Tables
-from spamnb.model.verdict import SPAM
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.scoring.scorer import Scorer
+from spamnb.scoring.tables import Tables
+from spamnb.scoring.verdict import SPAM
+from spamnb.training.fitting import Fit, fit
+from spamnb.training.settings import Settings
 
 # In messages. Each trial is sent a copy of the data, which past this costs more than it saves.
 _WORTH_WORKERS = range(500, 10_000)

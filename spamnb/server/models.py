@@ -6,8 +6,8 @@ import stat
 from contextlib import suppress
 
 from spamnb.errors import NoModelError
-from spamnb.model.folder import OVERLAY, TABLES
-from spamnb.model.scorer import Scorer
+from spamnb.scoring.folder import OVERLAY, TABLES
+from spamnb.scoring.scorer import Scorer
 from spamnb.server.config import CACHED_MODELS
 
 _ENOUGH_CORRECTIONS = 100

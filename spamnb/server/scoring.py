@@ -8,9 +8,9 @@ from importlib import import_module
 from spamnb.features.tokenizer import tokenize
 from spamnb.mail.message import Message
 from spamnb.mail.stamp import stamp
-from spamnb.model.delivery import judge
-from spamnb.model.explanation import explain
-from spamnb.model.verdict import HEADER, SPAM, Verdict
+from spamnb.scoring.delivery import judge
+from spamnb.scoring.explanation import explain
+from spamnb.scoring.verdict import HEADER, SPAM, Verdict
 from spamnb.server.models import Models
 from spamnb.server.protocol import Request, scored_reply, spam_header
 
@@ -27,7 +27,7 @@ _WARM_UP = (
 
 
 def warm_up() -> None:
-    import_module("spamnb.model.loaded_column")
+    import_module("spamnb.scoring.loaded_column")
     for raw in _WARM_UP:
         # Should a library be broken, the requests that need it will say so.
         with suppress(Exception):

@@ -4,12 +4,12 @@ import os
 
 from spamnb.errors import BadInputError, BusyError, NoModelError, SpamnbError, UsageError
 from spamnb.mail.identity import digest
-from spamnb.model.corrections import forget, learn
-from spamnb.model.examples import example_of
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
 from spamnb.server.config import Config
 from spamnb.server.models import refuse_links
 from spamnb.server.protocol import OK, Refusal, Request
+from spamnb.training.corrections import forget, learn
+from spamnb.training.examples import example_of
 
 _IN_THIS_PROCESS = Workers(jobs=1)
 

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from spamnb.mail.limits import MAX_MESSAGE_BYTES
-from spamnb.model.tables import FORMAT
+from spamnb.scoring.tables import FORMAT
 from tests.cli.helpers import FROM_LINE, HAM, HEAVY, SPAM, imported_by, one_line
 from tests.support import SPAMNB, mail, spamnb, verdicts
 

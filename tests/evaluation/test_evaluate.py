@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from spamnb.model.settings import METHODS
+from spamnb.training.settings import METHODS
 from tests.evaluation.mailboxes import text, write_corpus
 from tests.support import SAMPLE, mail, spamnb, verdicts
 

@@ -5,9 +5,9 @@ import pytest
 
 from spamnb.evaluation.dataset import dataset_of
 from spamnb.evaluation.splits import design
-from spamnb.model.corpus import read_corpus
-from spamnb.model.sources import Sources
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.stores.sources import Sources
+from spamnb.training.corpus import read_corpus
 from tests.evaluation.mailboxes import text, write_corpus
 from tests.support import mail
 

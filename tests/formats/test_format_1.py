@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 from spamnb.features.tokenizer import Bag
-from spamnb.model.scorer import Scorer
+from spamnb.scoring.scorer import Scorer
 from tests.support import ROOT, SAMPLE, UNSEEN, spamnb, status, verdicts
 
 STORED = ROOT / "tests" / "formats" / "1"

@@ -4,9 +4,9 @@ from collections import Counter
 import pytest
 
 from spamnb.errors import BadInputError, MissingInputError
-from spamnb.model.sources import Sources
 from spamnb.stores.layout import mailbox_files, plan_corpus
 from spamnb.stores.reading import Stored, batches, read_piece
+from spamnb.stores.sources import Sources
 
 
 def entry(word, field=""):

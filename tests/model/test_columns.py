@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spamnb.model.columns import Column
-from spamnb.model.loaded_column import LoadedColumn
-from spamnb.model.tables import Tables, encode_tables
+from spamnb.scoring.columns import Column
+from spamnb.scoring.loaded_column import LoadedColumn
+from spamnb.scoring.tables import Tables, encode_tables
 
 # Small keys share their top bits, and so crowd one place of a loaded column.
 KEYS = st.integers(0, 2**64 - 1) | st.integers(2**40, 2**40 + 50)

@@ -12,11 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spamnb.mail.identity import digest
-from spamnb.model.corrections import forget, learn
-from spamnb.model.examples import example_of
-from spamnb.model.exchange import export_lines, import_lines
-from spamnb.model.sources import Sources
-from spamnb.model.trainer import train
+from spamnb.stores.sources import Sources
+from spamnb.training.corrections import forget, learn
+from spamnb.training.examples import example_of
+from spamnb.training.exchange import export_lines, import_lines
+from spamnb.training.trainer import train
 from tests.model.mailboxes import Maildir, message, messages, tables
 
 LABELS = {"inbox": "ham", "archive": "ham", "junk": "spam"}

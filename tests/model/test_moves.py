@@ -4,9 +4,10 @@ import shutil
 
 import pytest
 
-from spamnb.model import bulk, trainer
-from spamnb.model.sources import Sources
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.stores import bulk
+from spamnb.stores.sources import Sources
+from spamnb.training import trainer
 from tests.model.mailboxes import contents, labels, learn, mbox, message, stamped, train, write
 
 

@@ -5,8 +5,8 @@ import os
 import sqlite3
 from contextlib import closing, nullcontext
 
-from spamnb.model import trainer
-from spamnb.model.sources import Sources
+from spamnb.stores.sources import Sources
+from spamnb.training import trainer
 from tests.model.mailboxes import (
     contents,
     labels,

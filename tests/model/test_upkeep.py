@@ -11,7 +11,7 @@ import pytest
 
 from spamnb.errors import BadInputError
 from spamnb.features import tokenizer
-from spamnb.model.exchange import import_lines
+from spamnb.training.exchange import import_lines
 from tests.model.mailboxes import (
     DAY,
     age,

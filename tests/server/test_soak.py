@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from spamnb.mail.stamp import stamp
-from spamnb.model.scorer import Scorer
-from spamnb.model.verdict import HEADER
+from spamnb.scoring.scorer import Scorer
+from spamnb.scoring.verdict import HEADER
 from tests.server.daemon import body_of, eventually, megabytes, request
 from tests.support import SAMPLE, spamnb
 

@@ -10,9 +10,9 @@ from spamnb.cli.bogofilter.output import report
 from spamnb.cli.bogofilter.reading import map_piped_mail, piped_paths
 from spamnb.cli.terminal import flush, warn
 from spamnb.errors import BadInputError, MissingInputError
-from spamnb.model.bulk import map_mail
-from spamnb.model.scorer import Scorer
-from spamnb.model.verdict import Verdict, no_verdict
+from spamnb.scoring.scorer import Scorer
+from spamnb.scoring.verdict import Verdict, no_verdict
+from spamnb.stores.bulk import map_mail
 from spamnb.stores.files import BY_CONTENT, SINGLE, find_files
 from spamnb.stores.reading import Skipped, Stored
 

@@ -3,7 +3,7 @@
 from getopt import GetoptError, gnu_getopt
 
 from spamnb.errors import UsageError
-from spamnb.model.folder import model_folder
+from spamnb.scoring.folder import model_folder
 
 # The letter, its long forms, the name of its value, and its help.
 _FLAGS = (

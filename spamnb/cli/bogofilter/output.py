@@ -3,7 +3,7 @@
 from spamnb import __version__
 from spamnb.cli.bogofilter.flags import Call
 from spamnb.cli.terminal import printable, say
-from spamnb.model.verdict import SPAM, UNSURE, Verdict
+from spamnb.scoring.verdict import SPAM, UNSURE, Verdict
 
 HEADER = "X-Bogosity"
 EXIT_ERROR = 3

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from spamnb.errors import UnreadableMailError
-from spamnb.model.bulk import map_mail
+from spamnb.stores.bulk import map_mail
 from spamnb.stores.files import BY_CONTENT, MailFile
 from spamnb.stores.reading import BATCH_BYTES, Skipped, Stored, listed_paths, read_stream
 

@@ -8,12 +8,12 @@ from spamnb.cli.bogofilter.reading import map_piped_mail, piped_paths
 from spamnb.cli.inputs import each_message, warn_of
 from spamnb.cli.terminal import counted
 from spamnb.features.tokenizer import Bag
-from spamnb.model.corrections import forget, learn
-from spamnb.model.examples import Example, example_of
-from spamnb.model.omissions import Omissions
-from spamnb.model.verdict import HAM, SPAM
+from spamnb.scoring.verdict import HAM, SPAM
 from spamnb.stores.files import MailFile
+from spamnb.stores.omissions import Omissions
 from spamnb.stores.reading import Skipped, Stored
+from spamnb.training.corrections import forget, learn
+from spamnb.training.examples import Example, example_of
 
 Placed = tuple[Example, str | None]
 

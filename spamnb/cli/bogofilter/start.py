@@ -11,7 +11,7 @@ from spamnb.cli.incoming import incoming
 from spamnb.cli.start import launch
 from spamnb.cli.terminal import say, warn
 from spamnb.errors import UnreadableMailError
-from spamnb.model.verdict import Verdict, no_verdict
+from spamnb.scoring.verdict import Verdict, no_verdict
 
 
 def main() -> None:
@@ -44,7 +44,7 @@ def _run(call: Call) -> int:
 
 
 def _classify_one(folder: str) -> Verdict:
-    from spamnb.model.scorer import Scorer
+    from spamnb.scoring.scorer import Scorer
 
     raw, rest = incoming()
     for _ in rest:  # a caller counts it as a failure if its write is cut short

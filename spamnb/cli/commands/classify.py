@@ -2,7 +2,7 @@ import click
 
 from spamnb.cli import options
 from spamnb.cli.classifying import run_classify
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
 
 
 @click.command(

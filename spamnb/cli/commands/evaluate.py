@@ -8,10 +8,10 @@ from spamnb.cli import options
 from spamnb.cli.inputs import warn_of
 from spamnb.cli.terminal import printable, say, warn
 from spamnb.errors import UsageError
-from spamnb.model.corpus import read_corpus
-from spamnb.model.private_files import replacing
-from spamnb.model.settings import Settings
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.private_files import replacing
+from spamnb.training.corpus import read_corpus
+from spamnb.training.settings import Settings
 
 if TYPE_CHECKING:
     from spamnb.evaluation.sections import Section

@@ -8,9 +8,9 @@ from spamnb.cli.inputs import only_message
 from spamnb.cli.terminal import coloured, counted, printable, say
 from spamnb.features.tokenizer import tokenize
 from spamnb.mail.message import Message
-from spamnb.model.explanation import explain
-from spamnb.model.folder import model_folder
-from spamnb.model.scorer import Scorer
+from spamnb.scoring.explanation import explain
+from spamnb.scoring.folder import model_folder
+from spamnb.scoring.scorer import Scorer
 
 
 @click.command(

@@ -7,9 +7,9 @@ import click
 from spamnb.cli import options
 from spamnb.cli.terminal import write
 from spamnb.errors import UsageError
-from spamnb.model.exchange import export_lines
-from spamnb.model.folder import model_folder
-from spamnb.model.private_files import replacing
+from spamnb.private_files import replacing
+from spamnb.scoring.folder import model_folder
+from spamnb.training.exchange import export_lines
 
 
 @click.command(

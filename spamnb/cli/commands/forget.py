@@ -4,9 +4,9 @@ from spamnb.cli import options
 from spamnb.cli.inputs import each_message
 from spamnb.cli.terminal import counted, say
 from spamnb.mail.identity import digest
-from spamnb.model.corrections import forget
-from spamnb.model.folder import model_folder
+from spamnb.scoring.folder import model_folder
 from spamnb.stores.reading import Stored
+from spamnb.training.corrections import forget
 
 
 @click.command(

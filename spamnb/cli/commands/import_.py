@@ -2,8 +2,8 @@ import click
 
 from spamnb.cli import options
 from spamnb.cli.terminal import by_class, counted, say
-from spamnb.model.exchange import import_lines
-from spamnb.model.folder import model_folder
+from spamnb.scoring.folder import model_folder
+from spamnb.training.exchange import import_lines
 
 
 @click.command(

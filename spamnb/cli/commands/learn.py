@@ -8,11 +8,11 @@ from spamnb.cli.inputs import each_message
 from spamnb.cli.terminal import counted, say
 from spamnb.errors import UnreadableMailError
 from spamnb.mail.mime import attached_messages
-from spamnb.model.corrections import learn
-from spamnb.model.examples import Example, example_of
-from spamnb.model.folder import model_folder
+from spamnb.scoring.folder import model_folder
 from spamnb.stores.files import MailFile
 from spamnb.stores.reading import Stored
+from spamnb.training.corrections import learn
+from spamnb.training.examples import Example, example_of
 
 
 @click.command(

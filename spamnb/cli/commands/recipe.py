@@ -9,7 +9,7 @@ from spamnb.cli import options
 from spamnb.cli.recipes.rendering import TEMPLATES, render
 from spamnb.cli.terminal import warn, write
 from spamnb.errors import SpamnbError
-from spamnb.model.folder import model_folder
+from spamnb.scoring.folder import model_folder
 from spamnb.stores.layout import plan_corpus
 from spamnb.stores.maildir import is_maildir
 

@@ -10,7 +10,7 @@ from spamnb.cli import options
 from spamnb.cli.terminal import warn
 from spamnb.errors import MissingInputError, UsageError
 from spamnb.mail.limits import MAX_MESSAGE_BYTES
-from spamnb.model.folder import model_folder
+from spamnb.scoring.folder import model_folder
 from spamnb.server.config import Config
 from spamnb.server.listeners import LOOPBACK, default_socket, tcp_listener, unix_listener
 

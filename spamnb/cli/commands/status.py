@@ -6,8 +6,8 @@ import click
 from spamnb.cli import options
 from spamnb.cli.advice import training_advice
 from spamnb.cli.terminal import by_class, counted, printable, say
-from spamnb.model.folder import model_folder
-from spamnb.model.status import status
+from spamnb.scoring.folder import model_folder
+from spamnb.training.status import status
 
 
 @click.command(

@@ -7,10 +7,10 @@ from spamnb.cli import options
 from spamnb.cli.advice import training_advice
 from spamnb.cli.inputs import warn_of
 from spamnb.cli.terminal import by_class, counted, printable, say, warn
-from spamnb.model.folder import model_folder
-from spamnb.model.trainer import Training, kept_settings, no_progress_bar, train
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.scoring.folder import model_folder
 from spamnb.stores.layout import Mailbox
+from spamnb.training.trainer import Training, kept_settings, no_progress_bar, train
 
 _MOST_LISTED = 20
 

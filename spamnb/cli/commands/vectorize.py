@@ -6,9 +6,9 @@ import click
 from spamnb.cli import options
 from spamnb.cli.inputs import warn_of
 from spamnb.cli.terminal import counted, printable, say
-from spamnb.model.private_files import replacing
-from spamnb.model.settings import Settings
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.private_files import replacing
+from spamnb.training.settings import Settings
 
 
 @click.command(
@@ -35,7 +35,7 @@ def command(out: str, binary: bool, jobs: int | None, **given: Any) -> None:
     """
     from scipy.sparse import csr_matrix, save_npz
 
-    from spamnb.model.vectors import vectorize
+    from spamnb.training.vectors import vectorize
 
     sources, settings = (
         options.take_sources(given),

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from spamnb.features import tokenizer
 from spamnb.features.tokenizer import Bag
-from spamnb.model.examples import Example
-from spamnb.model.ledger import CORRECTION, FITTED, FOLDER, WAITING, Ledger
-from spamnb.model.scorer import fingerprint
+from spamnb.ledger.database import CORRECTION, FITTED, FOLDER, WAITING, Ledger
+from spamnb.scoring.scorer import fingerprint
+from spamnb.training.examples import Example
 
 
 def store(

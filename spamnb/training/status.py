@@ -5,9 +5,9 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from spamnb.model.folder import LEDGER, OVERLAY, TABLES
-from spamnb.model.scorer import Scorer
-from spamnb.model.tables import FORMAT
+from spamnb.scoring.folder import LEDGER, OVERLAY, TABLES
+from spamnb.scoring.scorer import Scorer
+from spamnb.scoring.tables import FORMAT
 
 
 def status(folder: str) -> dict[str, Any]:

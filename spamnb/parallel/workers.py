@@ -23,6 +23,6 @@ class Workers(NamedTuple):
         first = [] if self.jobs == 1 else list(islice(remaining, _FEW_BATCHES + 1))
         if self.cluster is None and len(first) <= _FEW_BATCHES:
             return map(function, chain(first, remaining))
-        from spamnb.model.parallel import parallel_map
+        from spamnb.parallel.pool import parallel_map
 
         return parallel_map(function, chain(first, remaining), self.jobs, self.cluster)

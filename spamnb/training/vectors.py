@@ -6,13 +6,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spamnb.features.matrix import token_names
-from spamnb.model.corpus import read_corpus
-from spamnb.model.matrices import matrix_of
-from spamnb.model.omissions import Omissions
-from spamnb.model.settings import Settings
-from spamnb.model.sources import Sources
-from spamnb.model.trainer import ProgressBar, no_progress_bar
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.stores.omissions import Omissions
+from spamnb.stores.sources import Sources
+from spamnb.training.corpus import read_corpus
+from spamnb.training.matrices import matrix_of
+from spamnb.training.settings import Settings
+from spamnb.training.trainer import ProgressBar, no_progress_bar
 
 
 class Vectors(NamedTuple):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from spamnb.model.ledger import (
+from spamnb.ledger.database import (
     CONFLICT,
     CORRECTION,
     FITTED,
@@ -18,7 +18,7 @@ from spamnb.model.ledger import (
     WAITING,
     Ledger,
 )
-from spamnb.model.sightings import UNREAD_COPY
+from spamnb.ledger.sightings import UNREAD_COPY
 from spamnb.stores.relocation import is_relocated
 
 _DAY = 86_400

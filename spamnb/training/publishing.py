@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from spamnb.errors import DamagedModelError, NewerModelError, NoModelError
 from spamnb.features import tokenizer
-from spamnb.model.bags import corrected_bags, fitted_bags
-from spamnb.model.folder import OVERLAY, TABLES
-from spamnb.model.ledger import Ledger
-from spamnb.model.private_files import STAGED, flush_to_disk, replacing
-from spamnb.model.scorer import Scorer
-from spamnb.model.tables import Tables
-from spamnb.model.workers import Workers
+from spamnb.ledger.bags import corrected_bags, fitted_bags
+from spamnb.ledger.database import Ledger
+from spamnb.parallel.workers import Workers
+from spamnb.private_files import STAGED, flush_to_disk, replacing
+from spamnb.scoring.folder import OVERLAY, TABLES
+from spamnb.scoring.scorer import Scorer
+from spamnb.scoring.tables import Tables
 
 
 def current_scorer(ledger: Ledger) -> Scorer | None:
@@ -34,8 +34,8 @@ def current_scorer(ledger: Ledger) -> Scorer | None:
 def refit(ledger: Ledger, workers: Workers = Workers()) -> None:
     """Fit on all that the ledger holds, and commit."""
     # NumPy and SciPy take longer to import than a run with nothing new takes in all.
-    from spamnb.model.fitting import fit
-    from spamnb.model.matrices import matrix_of
+    from spamnb.training.fitting import fit
+    from spamnb.training.matrices import matrix_of
 
     labels: list[str | None] = []
 

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 from spamnb.errors import BadInputError, UsageError
 from spamnb.features.measurements import NAMES
 from spamnb.features.tokenizer import Bag
-from spamnb.model.bags import check_bag, store
-from spamnb.model.examples import Example
-from spamnb.model.ledger import (
+from spamnb.ledger.bags import check_bag, store
+from spamnb.ledger.database import (
     CORRECTION,
     FITTED,
     FOLDER,
@@ -21,9 +20,10 @@ from spamnb.model.ledger import (
     Ledger,
     open_ledger,
 )
-from spamnb.model.publishing import refit
-from spamnb.model.settings import Settings, is_class_name
-from spamnb.model.tables import FORMAT, refuse_newer
+from spamnb.scoring.tables import FORMAT, refuse_newer
+from spamnb.training.examples import Example
+from spamnb.training.publishing import refit
+from spamnb.training.settings import Settings, is_class_name
 
 _KIND = "spamnb export"
 _STATES = (*FITTED, FORGOTTEN, PRUNED)

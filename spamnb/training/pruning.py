@@ -2,8 +2,8 @@
 
 import time
 
-from spamnb.model.ledger import FITTED, PRUNED, open_ledger
-from spamnb.model.publishing import refit_and_shred, repair
+from spamnb.ledger.database import FITTED, PRUNED, open_ledger
+from spamnb.training.publishing import refit_and_shred, repair
 
 _DAY = 86_400
 

@@ -7,7 +7,7 @@ from spamnb.mail.dates import message_date
 from spamnb.mail.identity import digest
 from spamnb.mail.message import Message
 from spamnb.mail.stamp import stamped_verdict
-from spamnb.model.verdict import HAM, UNSURE
+from spamnb.scoring.verdict import HAM, UNSURE
 from spamnb.stores.arrival import delivery_time
 from spamnb.stores.files import MailFile
 from spamnb.stores.reading import Stored

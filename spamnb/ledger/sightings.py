@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterable
 
 from spamnb.features import tokenizer
-from spamnb.model.examples import Example
-from spamnb.model.ledger import Ledger
-from spamnb.model.verdict import HAM, SPAM
+from spamnb.ledger.database import Ledger
+from spamnb.scoring.verdict import HAM, SPAM
 from spamnb.stores.files import UNREAD, MailFile
 from spamnb.stores.growth import checksum, grew_only
 from spamnb.stores.reading import is_stream
+from spamnb.training.examples import Example
 
 UNREAD_COPY = "/unread"  # as the label of a sighting; no folder, and so no class, has this name
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from spamnb.features.matrix import Matrix, build_matrix, stack
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
 
 _BLOCK_MESSAGES = 512
 

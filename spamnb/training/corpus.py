@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from spamnb.errors import UsageError
-from spamnb.model.bulk import map_mail
-from spamnb.model.examples import Example, read_example
-from spamnb.model.omissions import Omissions
-from spamnb.model.sources import Sources
-from spamnb.model.trainer import ProgressBar, no_progress_bar
-from spamnb.model.workers import Workers
+from spamnb.parallel.workers import Workers
+from spamnb.stores.bulk import map_mail
+from spamnb.stores.omissions import Omissions
 from spamnb.stores.reading import Skipped
+from spamnb.stores.sources import Sources
+from spamnb.training.examples import Example, read_example
+from spamnb.training.trainer import ProgressBar, no_progress_bar
 
 
 class Corpus(NamedTuple):

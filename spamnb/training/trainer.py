@@ -6,21 +6,21 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 from spamnb.errors import UsageError
-from spamnb.model.bags import store
-from spamnb.model.bulk import Progress, map_mail
-from spamnb.model.examples import read_example
-from spamnb.model.folder import LEDGER, TABLES
-from spamnb.model.labelling import Outcome, settle
-from spamnb.model.ledger import CORRECTION, FORGOTTEN, Ledger, open_ledger
-from spamnb.model.omissions import Omissions
-from spamnb.model.publishing import current_scorer, refit
-from spamnb.model.settings import TEXTBOOK_METHODS, Settings
-from spamnb.model.sightings import Sightings
-from spamnb.model.sources import Sources
-from spamnb.model.workers import Workers
+from spamnb.ledger.bags import store
+from spamnb.ledger.database import CORRECTION, FORGOTTEN, Ledger, open_ledger
+from spamnb.ledger.labelling import Outcome, settle
+from spamnb.ledger.sightings import Sightings
+from spamnb.parallel.workers import Workers
+from spamnb.scoring.folder import LEDGER, TABLES
+from spamnb.stores.bulk import Progress, map_mail
 from spamnb.stores.files import UNREAD, MailFile
 from spamnb.stores.layout import Mailbox
+from spamnb.stores.omissions import Omissions
 from spamnb.stores.reading import NOT_FOUND, Skipped
+from spamnb.stores.sources import Sources
+from spamnb.training.examples import read_example
+from spamnb.training.publishing import current_scorer, refit
+from spamnb.training.settings import TEXTBOOK_METHODS, Settings
 
 _REMEMBERED_SOURCES = 100
 

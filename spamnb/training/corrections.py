@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 
 from spamnb.errors import UsageError
 from spamnb.features.tokenizer import Bag
-from spamnb.model.bags import store
-from spamnb.model.examples import Example
-from spamnb.model.folder import OVERLAY
-from spamnb.model.labelling import folders_of
-from spamnb.model.ledger import CORRECTION, FORGOTTEN, LEARNED, Ledger, open_ledger
-from spamnb.model.overlay import Overlay
-from spamnb.model.publishing import current_scorer, publish, refit, refit_and_shred, repair
-from spamnb.model.workers import Workers
+from spamnb.ledger.bags import store
+from spamnb.ledger.database import CORRECTION, FORGOTTEN, LEARNED, Ledger, open_ledger
+from spamnb.ledger.labelling import folders_of
+from spamnb.parallel.workers import Workers
+from spamnb.scoring.folder import OVERLAY
+from spamnb.training.examples import Example
+from spamnb.training.overlay import Overlay
+from spamnb.training.publishing import current_scorer, publish, refit, refit_and_shred, repair
 
 _MOST_QUICK_STEPS = 20
 

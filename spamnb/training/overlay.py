@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from spamnb.features.tokenizer import Bag, token_key
-from spamnb.model.scorer import Scorer, correction_token, fingerprint
-from spamnb.model.tables import encode_tables
+from spamnb.scoring.scorer import Scorer, correction_token, fingerprint
+from spamnb.scoring.tables import encode_tables
 
 _MOST_ROWS = 20_000
 _MOST_SHARE_OF_MODEL = 0.1

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from spamnb.errors import DamagedModelError, NewerModelError, NoModelError, UnreadableMailError
-from spamnb.model.verdict import Verdict, no_verdict
+from spamnb.scoring.verdict import Verdict, no_verdict
 
 _REASONS: list[tuple[type[BaseException], str]] = [
     (NoModelError, "no-model"),

@@ -8,10 +8,10 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from spamnb.errors import BusyError, DamagedModelError, NoModelError, UsageError
-from spamnb.model.folder import LEDGER, TABLES
-from spamnb.model.private_files import create_private
-from spamnb.model.settings import Settings
-from spamnb.model.tables import FORMAT, refuse_newer
+from spamnb.private_files import create_private
+from spamnb.scoring.folder import LEDGER, TABLES
+from spamnb.scoring.tables import FORMAT, refuse_newer
+from spamnb.training.settings import Settings
 
 # Where a message's label came from.
 FOLDER, CORRECTION = "folder", "correction"

@@ -35,7 +35,7 @@ def parallel_map(
             parallel = joblib.Parallel(jobs, backend=_ForkBackend(), return_as="generator")
             stack.enter_context(parallel)
         else:
-            from spamnb.model.cluster import cluster_runner
+            from spamnb.parallel.cluster import cluster_runner
 
             parallel, jobs = stack.enter_context(cluster_runner(cluster))
         try:

@@ -4,8 +4,8 @@ from math import fsum
 from typing import NamedTuple
 
 from spamnb.features.tokenizer import Bag
-from spamnb.model.scorer import Scorer, rival
-from spamnb.model.verdict import Verdict, spam_log_odds
+from spamnb.scoring.scorer import Scorer, rival
+from spamnb.scoring.verdict import Verdict, spam_log_odds
 
 
 class Explanation(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from spamnb.model.tables import Tables
+from spamnb.scoring.tables import Tables
 
 _LAST_KEY = np.uint64(2**64 - 1)
 

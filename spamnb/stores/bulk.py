@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 
 from spamnb.errors import DamagedModelError, NewerModelError, NoModelError, UnreadableMailError
-from spamnb.model.workers import Result, Workers
+from spamnb.parallel.workers import Result, Workers
 from spamnb.stores.files import MailFile
 from spamnb.stores.reading import Piece, Skipped, Stored, batches, is_stream, read_piece
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable
 
 from spamnb.features.tokenizer import token_key
-from spamnb.model.tables import Tables
+from spamnb.scoring.tables import Tables
 
 # A column is loaded whole once fetching single rows has cost as much as loading would. One
 # delivery never gets there, and a bulk run soon does.
@@ -37,7 +37,7 @@ class Column:
             importing = 0 if "numpy" in sys.modules else _FETCHES_TO_IMPORT_NUMPY
             if len(fetched) <= self._most_fetches + importing:
                 return [fetched[key] if key in fetched else self._fetch(key) for key in keys]
-            from spamnb.model.loaded_column import LoadedColumn
+            from spamnb.scoring.loaded_column import LoadedColumn
 
             self._look_up = LoadedColumn(self._index, self._sources).values
             fetched.clear()

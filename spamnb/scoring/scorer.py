@@ -13,10 +13,10 @@ from spamnb.bayes import weighting
 from spamnb.errors import NoModelError
 from spamnb.features.tokenizer import Bag, token_key, tokenize
 from spamnb.mail.message import Message
-from spamnb.model.columns import Column
-from spamnb.model.folder import LEDGER, OVERLAY, TABLES
-from spamnb.model.tables import Tables
-from spamnb.model.verdict import SPAM, UNSURE, Verdict, spam_log_odds
+from spamnb.scoring.columns import Column
+from spamnb.scoring.folder import LEDGER, OVERLAY, TABLES
+from spamnb.scoring.tables import Tables
+from spamnb.scoring.verdict import SPAM, UNSURE, Verdict, spam_log_odds
 
 TOO_LITTLE_TRAINING = "too-little-training"
 # How much more like spam than the whole text a passage must be, in log-odds, to be believed.
@@ -67,7 +67,7 @@ class Scorer:
         self._has_corrections = facts["corrections"] != "0"
         self.measured = None
         if "measured" in facts:
-            from spamnb.model.measured import MeasuredScorer  # needs NumPy
+            from spamnb.scoring.measured import MeasuredScorer  # needs NumPy
 
             self.measured = MeasuredScorer(facts)
 

@@ -17,10 +17,10 @@ from spamnb.errors import UsageError
 from spamnb.features import tokenizer
 from spamnb.features.matrix import Matrix
 from spamnb.features.tokenizer import token_key
-from spamnb.model.measured import measured_fact, measured_features
-from spamnb.model.scorer import correction_token
-from spamnb.model.settings import DEFAULT_METHOD, MEASURED_METHODS, TEXTBOOK_METHODS, Settings
-from spamnb.model.tables import encode_tables
+from spamnb.scoring.measured import measured_fact, measured_features
+from spamnb.scoring.scorer import correction_token
+from spamnb.scoring.tables import encode_tables
+from spamnb.training.settings import DEFAULT_METHOD, MEASURED_METHODS, TEXTBOOK_METHODS, Settings
 
 ESTIMATORS: dict[str, Callable[[Any, Any, Options], Any]] = {
     "bernoulli": textbook.fit_bernoulli,

@@ -1,0 +1,1 @@
+"""What was learned, in SQLite, and the rule that decides each label."""

@@ -1,1 +1,0 @@
-"""What was learned, the saved tables, the trainer and the scorer."""

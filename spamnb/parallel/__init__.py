@@ -1,0 +1,1 @@
+"""Work spread over forked processes or a Dask cluster."""

@@ -1,0 +1,1 @@
+"""The tables and the scorer: all that a delivery imports of a model."""

@@ -1,0 +1,1 @@
+"""Everything that changes a model, and fitting the tables."""
