@@ -108,7 +108,7 @@ class Message:
             self._read(inner, headers)
 
     def _read_html(self, source: str) -> None:
-        from spamnb.mail.html import read_page  # the parser is slow to import
+        from spamnb.mail.html.page import read_page  # the parser is slow to import
 
         page = read_page(source)
         self._work_left -= _WORK_A_TAG * page.tags

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-from spamnb.mail.hidden import remove_hidden
-from spamnb.mail.html_limits import quick_pieces
-from spamnb.mail.styles import read_sheet
-from spamnb.mail.word_gaps import has_split_word, has_tags_in_word, space_blocks
+from spamnb.mail.html.hidden import remove_hidden
+from spamnb.mail.html.limits import quick_pieces
+from spamnb.mail.html.styles import read_sheet
+from spamnb.mail.html.word_gaps import has_split_word, has_tags_in_word, space_blocks
 
 _MAX_SHEET_CHARACTERS = 200_000
 # A preview line is hidden in most newsletters; more than that is padding.

@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from spamnb.mail.styles import (
+from spamnb.mail.html.styles import (
     UNKNOWN,
     WHITE,
     Colour,

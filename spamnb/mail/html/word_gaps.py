@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from spamnb.mail.styles import Sheet, read_style
+from spamnb.mail.html.styles import Sheet, read_style
 
 _BLOCKS = (
     "address,article,aside,blockquote,br,button,caption,center,dd,details,div,dl,dt,fieldset,"

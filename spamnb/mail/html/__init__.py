@@ -1,0 +1,1 @@
+"""An HTML part as its reader sees it."""
