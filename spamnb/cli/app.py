@@ -2,16 +2,16 @@
 
 import os
 from importlib import import_module
+from pkgutil import iter_modules
 
 import click
 
 from spamnb import __version__
+from spamnb.cli import commands
 from spamnb.errors import UsageError
 
-COMMANDS = (
-    *("train", "classify", "filter", "learn", "forget", "explain", "status", "evaluate"),
-    *("tokens", "vectorize", "export", "import", "prune", "serve", "recipe", "completion", "man"),
-)
+# A file a command. `import` is a keyword, so its file is import_.py.
+COMMANDS = sorted(module.name.rstrip("_") for module in iter_modules(commands.__path__))
 
 
 class _LazyGroup(click.Group):
