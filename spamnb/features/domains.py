@@ -1,13 +1,12 @@
-"""Tokens for where a message's links lead, and for whether its domains agree with its sender's."""
+"""Tokens for where a message's links lead."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from spamnb.features.words import prefixed, split_words
 from spamnb.mail.message import Message
 
 _MAX_LINKS = 100
-_COMPARED = ("reply-to", "message-id", "to", "sender")
 _HOST = re.compile(r"://(?:[^\s/?#@]{0,100}@)?([\w.-]{1,100})")
 
 
@@ -23,28 +22,7 @@ def domain_tokens(message: Message, hosts: list[str]) -> list[bytes]:
     tokens = []
     for host in linked | dict.fromkeys(pictured):
         tokens += _host_tokens(host)
-    headers = message.headers
-    if not (sender := _site(message.header("from").rpartition("@")[2])):
-        return tokens
-    tokens += _top_level_tokens(sender)
-    for name in _COMPARED:
-        if name in headers:
-            tokens.append(_agreement(name, _site(headers[name][0].rpartition("@")[2]) == sender))
-    if linked:
-        tokens.append(_agreement("links", sender in map(_site, linked)))
-    if signatures := headers.get("dkim-signature"):
-        tokens.append(_agreement("dkim", sender in "".join(signatures).lower()))
     return tokens
-
-
-@cache
-def _agreement(name: str, same: bool) -> bytes:
-    return f"{'same' if same else 'other'}-domain:{name}".encode()
-
-
-@lru_cache(maxsize=4096)
-def _top_level_tokens(site: str) -> list[bytes]:
-    return prefixed(b"from-tld:", split_words(site)[-1:])
 
 
 @lru_cache(maxsize=4096)
@@ -56,8 +34,8 @@ def _host_tokens(host: str) -> list[bytes]:
 
 
 @lru_cache(maxsize=4096)
-def _site(host: str) -> str:
+def registered_domain(host: str) -> str:
     """The registered domain, nearly: two labels, or three under the likes of co.uk and com.cn."""
-    labels = host[:100].partition(">")[0].partition(" ")[0].lower().strip(".").split(".")
+    labels = host.lower().strip(".").split(".")
     under_country = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
     return ".".join(labels[-3 if under_country else -2 :])

@@ -1,6 +1,7 @@
 """A message's bag of tokens. Delivery, training and bulk work all come through `tokenize`."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from xxhash import xxh3_64_intdigest
 from spamnb.features import headers, salad
 from spamnb.features.domains import domain_tokens, link_hosts
 from spamnb.features.measurements import Measurements, measure, measurement_tokens
+from spamnb.features.sender import sender_tokens
 from spamnb.features.words import prefixed, shapes, split_words
 from spamnb.mail.message import Message
 
@@ -34,6 +36,8 @@ class Bag(NamedTuple):
     words: list[bytes]
     """The text, in order."""
     measurements: Measurements
+    doubtful: Sequence[bytes] = ()
+    """Words that a reader may not see. They are not learned, and count only towards spam."""
 
     def tokens(self) -> list[bytes]:
         return self.marks + self.words
@@ -48,14 +52,15 @@ class Bag(NamedTuple):
         ]
 
     def packed(self) -> bytes:
-        """Three lines: marks, words and measurements."""
+        """A line each for marks, words, measurements and any doubtful words."""
         numbers = b"%d " * len(self.measurements) % self.measurements
-        return b"\n".join((b" ".join(self.marks), b" ".join(self.words), numbers[:-1]))
+        lines = b" ".join(self.marks), b" ".join(self.words), numbers[:-1]
+        return b"\n".join((*lines, b" ".join(self.doubtful)) if self.doubtful else lines)
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Bag":
-        marks, words, numbers = packed.split(b"\n")
-        return cls(marks.split(), words.split(), tuple(map(int, numbers.split())))
+        marks, words, numbers, *doubtful = map(bytes.split, packed.split(b"\n"))
+        return cls(marks, words, tuple(map(int, numbers)), *doubtful)
 
 
 def tokenize(message: Message) -> Bag:
@@ -71,6 +76,7 @@ def tokenize(message: Message) -> Bag:
     )
     marks = headers.header_tokens(message, route)
     marks += domain_tokens(message, hosts)
+    marks += sender_tokens(message, hosts, words)
     marks += _part_tokens(message, words)
     marks += measurement_tokens(measurements)
     marks += prefixed(b"shape:", dict.fromkeys(forms.split(None, _MAX_SHAPES)[:_MAX_SHAPES]))
