@@ -27,10 +27,11 @@ class Page(NamedTuple):
     images: list[str]
     disguises: set[str]
     tags: int
+    doubtful: list[str]
 
 
 def read_page(source: str) -> Page:
-    page = Page([], [], [], set(), source.count("<"))
+    page = Page([], [], [], set(), source.count("<"), [])
     if _LETTER_ENTITY.search(source):
         page.disguises.add("entities")
     source = _without_open_comments(source)
