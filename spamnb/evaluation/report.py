@@ -7,10 +7,10 @@ import numpy as np
 
 from spamnb.bayes.base import spam_log_odds
 from spamnb.bayes.word_tables import WordTables
-from spamnb.errors import UnavailableError
 from spamnb.evaluation.run import Evaluation
 from spamnb.evaluation.sections import Section, comparisons, headline, mistakes, results
 from spamnb.evaluation.trials import fitted
+from spamnb.extras import missing_extra
 from spamnb.features.matrix import token_names
 
 _STRONGEST = 15
@@ -45,9 +45,7 @@ def require_plotting() -> None:
     try:
         import matplotlib  # noqa: F401
     except ImportError:
-        raise UnavailableError(
-            "--report needs matplotlib; install spamnb with its report extra"
-        ) from None
+        raise missing_extra("--report", "report") from None
 
 
 def page(evaluation: Evaluation, printable: Callable[[str], str]) -> str:
