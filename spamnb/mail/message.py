@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import cached_property
 
 from fast_mail_parser import PyLazyMimePart
 
@@ -30,11 +31,14 @@ class Message:
 
     def __init__(self, raw: bytes) -> None:
         root = _without_report(parse_tree(raw))
+        self._raw = raw
         self.headers = _headers(root)
         """Values by lower-case name, in the order that the names first appear."""
         self.subject = untagged(self.header("subject"))
         self.texts: list[str] = []
         """What the reader sees, a string a part."""
+        self.doubtful: list[str] = []
+        """What a reader may or may not see. It may count towards spam, and never towards ham."""
         self.unshown: list[str] = []
         """Plain alternatives to the HTML that is shown."""
         self.links: list[str] = []
@@ -51,6 +55,35 @@ class Message:
 
     def header(self, name: str) -> str:
         return self.headers.get(name, ("",))[0]
+
+    @cached_property
+    def fields(self) -> list[tuple[str, str]]:
+        """Lower-case names and unfolded values, in order, with encoded words as they were sent."""
+        head = self._raw.replace(b"\r", b"").partition(b"\n\n")[0].decode(errors="replace")
+        found = re.findall(r"(?m)^([^\s:]+)[ \t]*:[ \t]*(.*)", re.sub(r"\n[ \t]+", " ", head))
+        return [(name.lower(), value) for name, value in found]
+
+    @cached_property
+    def sender(self) -> str:
+        """The From address in lower case, or "" if there is none or more than one."""
+        from spamnb.mail.addresses import only_address
+
+        return only_address([value for name, value in self.fields if name == "from"])
+
+    @cached_property
+    def recipients(self) -> list[str]:
+        """The To, Cc and Bcc addresses, in lower case."""
+        from spamnb.mail.addresses import addresses
+
+        values = [value for name, value in self.fields if name in ("to", "cc", "bcc")]
+        return addresses(",".join(values))
+
+    @cached_property
+    def fails_dmarc(self) -> bool:
+        """Whether the receiving side found that the From address is forged."""
+        from spamnb.mail.authentication import fails_dmarc
+
+        return fails_dmarc(self.fields)
 
     def _read(self, part: PyLazyMimePart, headers: dict[str, list[str]] | None = None) -> None:
         kind = part.content_type
