@@ -4,8 +4,6 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from spamnb.features.tokenizer import tokenize
-from spamnb.mail.message import Message
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.explanation import Explanation, explain
 from spamnb.scoring.folder import model_folder
@@ -59,7 +57,7 @@ class Model:
         return self._scorer.score(one_message(raw), threshold)
 
     def explain(self, raw: bytes) -> Explanation:
-        return explain(self._scorer, tokenize(Message(one_message(raw))))
+        return explain(self._scorer, one_message(raw))
 
     def learn(self, label: str, raw: bytes) -> bool:
         """Correct the saved model at once. False if it already held the message under `label`."""

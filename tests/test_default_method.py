@@ -103,7 +103,7 @@ def test_padding_that_passes_for_prose_leaves_spam_the_likelier(sample_model, tm
 
 def test_a_passage_is_explained_and_adds_up(sample_model):
     raw = (UNSEEN / "spam-advance-fee.eml").read_bytes() + _ham_words(1000, 0, True).encode()
-    explanation = explain(Scorer.open(str(sample_model)), tokenize(Message(raw)))
+    explanation = explain(Scorer.open(str(sample_model)), raw)
     assert explanation.from_passage
     total = sum(share for _, share in explanation.contributions) + explanation.constant
     assert total == pytest.approx(explanation.verdict.log_odds)

@@ -28,7 +28,7 @@ def run_classify(
     folder, run = model_folder(model), os.urandom(8)
     scorer = _scorer(folder, run)
     if not scorer.trained:
-        warn(training_advice(scorer.messages, int(scorer.facts["min_messages"]))[0])
+        warn(training_advice(scorer.messages, scorer.facts.min_messages)[0])
     labels, colour = set(), has_colour()
     score = partial(_score, folder, run, threshold)
     for source, (label, log_odds, scores) in each_message(score, paths, workers):

@@ -12,7 +12,7 @@ import click
 from spamnb.cli.inputs import expand
 from spamnb.stores.bulk import Progress
 from spamnb.stores.sources import Sources
-from spamnb.training.settings import METHODS
+from spamnb.training.methods import METHODS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(readable=False)

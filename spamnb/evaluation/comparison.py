@@ -12,11 +12,12 @@ from spamnb.evaluation.splits import Split
 from spamnb.evaluation.trials import Trial, run_trials
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.verdict import SPAM
-from spamnb.training.settings import DEFAULT_METHOD, TEXTBOOK_METHODS, Settings
+from spamnb.training.methods import METHODS
+from spamnb.training.settings import Settings
 
 LOGISTIC = "logistic regression"
 _ALPHAS = (0.001, 0.01, 0.1, 1.0, 10.0)
-_SMOOTHED_METHODS = (DEFAULT_METHOD, *TEXTBOOK_METHODS, "categorical")
+_SMOOTHED_METHODS = tuple(name for name, method in METHODS.items() if method.smoothed)
 _SMALLEST_TRAINING, _CURVE_POINTS = 20, 6
 
 

@@ -10,6 +10,7 @@ from xxhash import xxh3_128_digest
 
 from spamnb.bayes.base import Floats, Labels
 from spamnb.errors import BadInputError
+from spamnb.features.keys import pack
 from spamnb.features.matrix import Matrix
 from spamnb.features.tokenizer import Bag
 from spamnb.parallel.workers import Workers
@@ -65,7 +66,7 @@ def dataset_of(corpus: Corpus, workers: Workers = Workers()) -> Dataset:
     bags = [example.packed for example in examples]
     numbers: dict[bytes, int] = {}
     return Dataset(
-        matrix_of(bags, workers),
+        matrix_of((pack(Bag.unpack(bag)) for bag in bags), workers),
         bags,
         np.array([example.label for example in examples]),
         [source for _, source in rows],

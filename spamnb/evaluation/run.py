@@ -8,7 +8,8 @@ from spamnb.evaluation.splits import Design
 from spamnb.evaluation.summary import Summary, summarise
 from spamnb.evaluation.trials import Scored, pooled_scores
 from spamnb.parallel.workers import Workers
-from spamnb.training.settings import METHODS, Settings
+from spamnb.training.methods import METHODS
+from spamnb.training.settings import Settings
 
 
 class Evaluation(NamedTuple):
@@ -53,7 +54,7 @@ def evaluate(
     curve: bool = False,
 ) -> Evaluation:
     """`compare` adds every method and the alpha sweep, and `curve` the learning curve."""
-    methods = METHODS if compare else (settings.method,)
+    methods = tuple(METHODS) if compare else (settings.method,)
     variants = [settings.changed({"method": method}) for method in methods]
     scores = pooled_scores(data, design.splits, variants, workers)
     summaries = [

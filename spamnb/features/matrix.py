@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from spamnb.features.keys import ENTRY_BYTES, IS_WORD, KEY_MASK, MEASUREMENTS, MOST_COUNT, token_key
 from spamnb.features.measurements import NAMES
-from spamnb.features.tokenizer import Bag, token_key
+from spamnb.features.tokenizer import Bag
 
 _NO_KEYS = np.zeros(0, np.uint64)
 
@@ -20,9 +21,11 @@ class Matrix(NamedTuple):
     keys: NDArray[np.uint64]
     """The vocabulary, as each column's `token_key` in rising order. Numbers merge much faster."""
     measurements: NDArray[np.int64]
+    is_word: NDArray[np.bool_]
+    """For each column, whether it is a word of the text, and not from the header, links or form."""
 
     def rows(self, chosen: NDArray[np.intp]) -> "Matrix":
-        return Matrix(self.counts[chosen], self.keys, self.measurements[chosen])
+        return self._replace(counts=self.counts[chosen], measurements=self.measurements[chosen])
 
     def document_counts(self) -> NDArray[np.int64]:
         """How many messages hold each token."""
@@ -43,27 +46,31 @@ class Matrix(NamedTuple):
             keep[np.argsort(-found * keep, kind="stable")[max_size:]] = False
         if keep.all():
             return self
-        return Matrix(self.counts[:, np.flatnonzero(keep)], self.keys[keep], self.measurements)
+        return Matrix(
+            self.counts[:, np.flatnonzero(keep)],
+            self.keys[keep],
+            self.measurements,
+            self.is_word[keep],
+        )
 
 
-def build_matrix(packed_bags: Iterable[bytes]) -> Matrix:
-    hashed, measurements = [], []
-    for bag in map(Bag.unpack, packed_bags):
-        tokens = bag.tokens()
-        hashed.append(np.fromiter(map(token_key, tokens), np.uint64, len(tokens)))
-        measurements.append(bag.measurements)
-    keys, columns = np.unique(np.concatenate([_NO_KEYS, *hashed]), return_inverse=True)
-    row_starts = np.arange(len(hashed) + 1) * len(keys)
-    cells, counts = np.unique(
-        np.repeat(row_starts[:-1], list(map(len, hashed))) + columns, return_counts=True
+def build_matrix(packed_bags: Sequence[bytes]) -> Matrix:
+    """From bags that `keys.pack` made."""
+    data = b"".join([*(bag[MEASUREMENTS.size :] for bag in packed_bags), b"\0"])
+    # Each entry is read as eight bytes, of which the last belongs to the next.
+    entries = np.ndarray(len(data) // ENTRY_BYTES, "<u8", data, strides=(ENTRY_BYTES,))
+    keys, columns = np.unique(entries >> 8 & KEY_MASK, return_inverse=True)
+    is_word = np.zeros(len(keys), bool)
+    is_word[columns[entries & IS_WORD > 0]] = True
+    lengths = [(len(bag) - MEASUREMENTS.size) // ENTRY_BYTES for bag in packed_bags]
+    ends = np.cumsum([0, *lengths], dtype=np.int32)
+    counts = csr_array(
+        ((entries & MOST_COUNT).astype(np.int16), columns.astype(np.int32), ends),
+        (len(packed_bags), len(keys)),
     )
-    ends = cells.searchsorted(row_starts).astype(np.int32)
-    arrays = counts.astype(np.int16), (cells % max(len(keys), 1)).astype(np.int32), ends
-    return Matrix(
-        csr_array(arrays, (len(hashed), len(keys))),
-        keys,
-        np.array(measurements, np.int64).reshape(-1, len(NAMES)),
-    )
+    counts.sum_duplicates()
+    measurements = np.array([MEASUREMENTS.unpack_from(bag) for bag in packed_bags], np.int64)
+    return Matrix(counts, keys, measurements.reshape(-1, len(NAMES)), is_word)
 
 
 def stack(blocks: Iterable[Matrix]) -> Matrix:
@@ -72,22 +79,26 @@ def stack(blocks: Iterable[Matrix]) -> Matrix:
     indices, counts, lengths, measurements = bytearray(), bytearray(), [0], bytearray()
     vocabularies = []
     for block in blocks:
-        vocabularies.append((block.keys, len(indices) // 4, block.counts.nnz))
+        vocabularies.append((block.keys, block.is_word, len(indices) // 4, block.counts.nnz))
         indices += block.counts.indices.tobytes()
         counts += block.counts.data.tobytes()
         lengths += np.diff(block.counts.indptr).tolist()
         measurements += block.measurements.tobytes()
-    keys = np.concatenate([_NO_KEYS, *(own for own, _, _ in vocabularies)])
+    keys = np.concatenate([_NO_KEYS, *(own for own, *_ in vocabularies)])
     keys.sort()  # np.unique would take a copy, and may hash, which is slower here
     keys = np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))
     columns = np.frombuffer(indices, np.int32)
-    for own, start, size in vocabularies:
-        columns[start : start + size] = keys.searchsorted(own)[columns[start : start + size]]
+    is_word = np.zeros(len(keys), bool)
+    for own, own_is_word, start, size in vocabularies:
+        places = keys.searchsorted(own)
+        is_word[places[own_is_word]] = True
+        columns[start : start + size] = places[columns[start : start + size]]
     ends = np.cumsum(lengths, dtype=np.int32 if len(columns) < 2**31 else np.int64)
     return Matrix(
         csr_array((np.frombuffer(counts, np.int16), columns, ends), (len(ends) - 1, len(keys))),
         keys,
         np.frombuffer(measurements, np.int64).reshape(-1, len(NAMES)),
+        is_word,
     )
 
 

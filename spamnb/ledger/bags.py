@@ -3,10 +3,11 @@
 import time
 from collections.abc import Iterator
 
+from xxhash import xxh3_64_digest as fingerprint
+
 from spamnb.features import tokenizer
 from spamnb.features.tokenizer import Bag
 from spamnb.ledger.database import CORRECTION, FITTED, FOLDER, WAITING, Ledger
-from spamnb.scoring.scorer import fingerprint
 from spamnb.training.examples import Example
 
 
@@ -65,7 +66,7 @@ def fitted_bags(ledger: Ledger) -> Iterator[tuple[str | None, bytes]]:
 def corrected_bags(ledger: Ledger) -> dict[bytes, str]:
     """Labels by fingerprint. Where two corrected messages have one bag, the later word holds."""
     rows = ledger.execute(
-        "SELECT fingerprint, label FROM messages JOIN bags USING (id) WHERE origin = ? ORDER BY corrected",
+        "SELECT digest, label FROM messages JOIN bags USING (id) WHERE origin = ? ORDER BY corrected",
         (CORRECTION,),
     )
     return dict(rows)

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Collection, Iterable
 
-from spamnb.features.tokenizer import token_key
 from spamnb.scoring.tables import Tables
 
 # A column is loaded whole once fetching single rows has cost as much as loading would. One
@@ -21,13 +20,12 @@ class Column:
         self._look_up: Callable[[Collection[int]], list[float]] | None = None
         self._most_fetches: float = sum(t.row_count for t in sources) / _ROWS_LOADED_A_FETCH
 
-    def __getitem__(self, token: bytes) -> float:
-        key = token_key(token)
+    def __getitem__(self, key: int) -> float:
         return self._fetched[key] if key in self._fetched else self._fetch(key)
 
-    def __setitem__(self, token: bytes, value: float) -> None:
+    def __setitem__(self, key: int, value: float) -> None:
         """In memory only."""
-        self._fetched[token_key(token)] = value
+        self._fetched[key] = value
         self._look_up, self._most_fetches = None, float("inf")
 
     def values(self, keys: Collection[int]) -> Iterable[float]:

@@ -3,7 +3,9 @@
 from math import fsum
 from typing import NamedTuple
 
-from spamnb.features.tokenizer import Bag
+from spamnb.features.keys import token_keys
+from spamnb.features.tokenizer import tokenize
+from spamnb.mail.message import Message
 from spamnb.scoring.scorer import Scorer, rival
 from spamnb.scoring.verdict import Verdict, spam_log_odds
 
@@ -26,20 +28,23 @@ class Explanation(NamedTuple):
         )
 
 
-def explain(scorer: Scorer, bag: Bag) -> Explanation:
+def explain(scorer: Scorer, raw: bytes) -> Explanation:
+    message = Message(raw)
+    bag, ruling = tokenize(message), scorer.ruling(raw, message)
     reading = scorer.reading(bag)
-    verdict = scorer.verdict(bag, reading)
+    verdict = scorer.verdict(reading.scores, ruling)
     other = rival(reading.scores)
     if scorer.measured:
         shares = scorer.measured.evidence(bag.measurements, other)
     else:
+        keys = token_keys(reading.tokens)
+        names = dict(zip(keys, reading.tokens, strict=True))
         shares = {
-            token.decode(): value
-            * (scorer.weights[0][token] - (scorer.weights[other - 1][token] if other else 0))
-            for token, value in scorer.values(reading.tokens).items()
+            names[key].decode(): value * scorer.weights.against(other, key)
+            for key, value in scorer.weights.values(keys).items()
         }
-    if correction := verdict.log_odds - spam_log_odds(reading.scores):
-        shares["(your correction)"] = correction
+    if ruling and (step := verdict.log_odds - spam_log_odds(reading.scores)):
+        shares[f"({ruling.description})"] = step
     contributions = sorted(shares.items(), key=lambda item: (-item[1], item[0]))
     return Explanation(
         verdict, contributions, verdict.log_odds - fsum(shares.values()), reading.handicap > 0

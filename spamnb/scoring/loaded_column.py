@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from spamnb.features.keys import KEY_BITS, KEY_MASK
 from spamnb.scoring.tables import Tables
 
 _LAST_KEY = np.uint64(2**64 - 1)
@@ -17,10 +18,11 @@ class LoadedColumn:
         records = [
             np.frombuffer(t.records(), layout) for t, layout in zip(sources, layouts, strict=True)
         ]
-        keys, places = np.unique(np.concatenate([r["key"] for r in records]), return_inverse=True)
+        listed = np.concatenate([r["key"] for r in records]) & np.uint64(KEY_MASK)
+        keys, places = np.unique(listed, return_inverse=True)
         values = np.bincount(places, np.concatenate([r["row"][:, index] for r in records]))
         bits = max(len(keys).bit_length(), 1)
-        self._shift = np.uint64(64 - bits)
+        self._shift = np.uint64(KEY_BITS - bits)
         sharing = np.bincount((keys >> self._shift).view(np.int64), minlength=1 << bits)
         self._starts = sharing.cumsum() - sharing
         steps = [1 << n for n in reversed(range(int(sharing.max()).bit_length()))]

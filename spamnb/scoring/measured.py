@@ -1,7 +1,7 @@
 """Store and score the methods that read a message's measurements instead of its tokens."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from spamnb.bayes.base import Floats
 from spamnb.bayes.measured import CategoricalTables, GaussianTables, KernelTables, MeasuredTables
 from spamnb.features.measurements import AMOUNTS, NAMES, Measurements, binned
+from spamnb.scoring.facts import Facts
 
 _TABLES = {"gaussian": GaussianTables, "kernel": KernelTables, "categorical": CategoricalTables}
 
@@ -25,11 +26,11 @@ def measured_fact(tables: MeasuredTables) -> str:
 
 
 class MeasuredScorer:
-    def __init__(self, facts: Mapping[str, str]) -> None:
-        self._method, self._slope = facts["method"], float(facts["slope"])
-        arrays = {name: np.array(value) for name, value in json.loads(facts["measured"]).items()}
+    def __init__(self, facts: Facts) -> None:
+        self._method, self._slope = facts.method, facts.slope
+        arrays = {name: np.array(value) for name, value in json.loads(facts.measured).items()}
         self._tables: MeasuredTables = _TABLES[self._method](**arrays)
-        self._bias = np.array([0, *facts["bias"].split()], np.float64)
+        self._bias = np.array([0, *facts.bias], np.float64)
 
     def scores(self, measurements: Measurements) -> list[float]:
         scores: list[float] = (self._by_feature(measurements).sum(axis=0) + self._bias).tolist()

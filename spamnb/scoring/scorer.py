@@ -1,72 +1,42 @@
 """The one scorer. It reads the tables and never the ledger, takes no lock and writes nothing."""
 
 import os
-from collections import Counter
-from collections.abc import Collection
-from itertools import repeat
-from math import hypot, log
-from operator import mul
 
-from xxhash import xxh3_64_digest
-
-from spamnb.bayes import weighting
 from spamnb.errors import NoModelError
-from spamnb.features.tokenizer import Bag, token_key, tokenize
+from spamnb.features.tokenizer import Bag, tokenize
 from spamnb.mail.message import Message
-from spamnb.scoring.columns import Column
+from spamnb.scoring.facts import Facts
 from spamnb.scoring.folder import LEDGER, OVERLAY, TABLES
+from spamnb.scoring.readings import Reading, best_reading
+from spamnb.scoring.rulings import Ruling, find_ruling
 from spamnb.scoring.tables import Tables
-from spamnb.scoring.verdict import SPAM, UNSURE, Verdict, spam_log_odds
+from spamnb.scoring.verdict import HAM, SPAM, UNSURE, Verdict, spam_log_odds
+from spamnb.scoring.weights import Weights
 
 TOO_LITTLE_TRAINING = "too-little-training"
-# How much more like spam than the whole text a passage must be, in log-odds, to be believed.
-PASSAGE_HANDICAP = 1.0
-_CORRECTION_MARGIN = 1.0
-
-
-def fingerprint(packed_bag: bytes) -> bytes:
-    return xxh3_64_digest(packed_bag)
-
-
-def correction_token(bag_fingerprint: bytes) -> bytes:
-    """Names the row that holds a corrected message's class. No real token has a space."""
-    return b"corrected " + bag_fingerprint
-
-
-class Reading:
-    """Some tokens of a message, and the score that each class gets from them."""
-
-    __slots__ = ("handicap", "scores", "tokens")
-
-    def __init__(self, tokens: list[bytes], scores: list[float], handicap: float = 0.0) -> None:
-        scores[1] -= handicap
-        self.tokens, self.scores, self.handicap = tokens, scores, handicap
+# These are in log-odds.
+_CLEAR_MARGIN = 1.0
+_CORRESPONDENT_EVIDENCE = 10.0  # much ham comes from correspondents, and hardly any spam
+_SPAM_CLASS = 1
 
 
 class Scorer:
     """Each class's score is kept relative to ham's, which is therefore 0."""
 
     def __init__(self, tables: Tables, overlay: Tables | None = None) -> None:
-        self.tables = tables
         # An overlay holds steps from one set of tables, and a later `train` has replaced those.
-        self.overlay = (
-            overlay if overlay and overlay.facts["tables"] == str(tables.checksum) else None
-        )
-        self._sources = [self.overlay, tables] if self.overlay else [tables]
-        self.facts = facts = tables.facts | (self.overlay.facts if self.overlay else {})
-        self.classes = facts["classes"].split()
-        self.messages = dict(zip(self.classes, map(int, facts["messages"].split()), strict=True))
-        self.threshold = float(facts["threshold"])
-        self.unsure_above = float(facts["unsure_above"]) if facts["unsure_above"] else None
-        self.trained = min(self.messages["ham"], self.messages[SPAM]) >= int(facts["min_messages"])
-        self.weighting = facts["weighting"]
-        self._bias = [float(value) for value in facts["bias"].split()]
-        self.weights = [Column(index, self._sources) for index in range(len(self._bias))]
-        self.holders = Column(len(self._bias), [tables])
-        self._idf = Column(len(self._bias) + 1, [tables])
-        self._has_corrections = facts["corrections"] != "0"
+        if overlay and overlay.facts["tables"] != str(tables.checksum):
+            overlay = None
+        self.tables, self.overlay = tables, overlay
+        self._sources = [overlay, tables] if overlay else [tables]
+        self.facts = facts = Facts.parse(tables.facts | (overlay.facts if overlay else {}))
+        self.classes = list(facts.classes)
+        self.messages = dict(zip(facts.classes, facts.messages, strict=True))
+        self.threshold = facts.threshold
+        self.trained = min(self.messages[HAM], self.messages[SPAM]) >= facts.min_messages
+        self.weights = Weights(facts, tables, overlay)
         self.measured = None
-        if "measured" in facts:
+        if facts.measured:
             from spamnb.scoring.measured import MeasuredScorer  # needs NumPy
 
             self.measured = MeasuredScorer(facts)
@@ -87,96 +57,63 @@ class Scorer:
 
     def score(self, raw: bytes, threshold: float | None = None) -> Verdict:
         """The verdict on one message. `threshold` replaces the model's for this call."""
-        return self.score_bag(tokenize(Message(raw)), threshold)
+        message = Message(raw)
+        reading = self.reading(tokenize(message))
+        return self.verdict(reading.scores, self.ruling(raw, message), threshold)
 
-    def score_bag(self, bag: Bag, threshold: float | None = None) -> Verdict:
-        return self.verdict(bag, self.reading(bag), threshold)
+    def score_bag(self, bag: Bag) -> Verdict:
+        """By its tokens alone."""
+        return self.verdict(self.reading(bag).scores)
 
-    def verdict(self, bag: Bag, reading: Reading, threshold: float | None = None) -> Verdict:
-        """What the bag's `reading` comes to, after any correction."""
-        scores = reading.scores
-        if self._has_corrections and (corrected := self._corrected_class(bag)) is not None:
-            steps = self.steps_towards(corrected, scores)
-            scores = [score + step for score, step in zip(scores, steps, strict=True)]
+    def reading(self, bag: Bag) -> Reading:
+        if self.measured:
+            return Reading([], self.measured.scores(bag.measurements))
+        return best_reading(self.weights, bag)
+
+    def ruling(self, raw: bytes, message: Message) -> Ruling | None:
+        return find_ruling(self._sources, self.facts, raw, message)
+
+    def verdict(
+        self, scores: list[float], ruling: Ruling | None = None, threshold: float | None = None
+    ) -> Verdict:
+        """What the classes' scores come to, after any ruling."""
+        if ruling:
+            scores = self._ruled(scores, ruling)
         log_odds = spam_log_odds(scores)
+        if ruling and ruling.label and ruling.reason:  # the lists need no training
+            return Verdict(ruling.label, log_odds, self.classes, scores, ruling.reason)
         if not self.trained:
             return Verdict(UNSURE, log_odds, self.classes, scores, TOO_LITTLE_TRAINING)
+        unsure_above = self.facts.unsure_above
         if log_odds > (self.threshold if threshold is None else threshold):
             label = SPAM
-        elif self.unsure_above is not None and log_odds > self.unsure_above:
+        elif unsure_above is not None and log_odds > unsure_above:
             label = UNSURE
         else:
             label = self.classes[rival(scores)]
         return Verdict(label, log_odds, self.classes, scores)
 
-    def reading(self, bag: Bag) -> Reading:
-        """The whole message or, where ordinary words may be padding, its most spam-like end."""
-        if self.measured:
-            return Reading([], self.measured.scores(bag.measurements))
-        tokens = bag.tokens()
-        keys = list(map(token_key, tokens))
-        best = Reading(tokens, self._sums(keys))
-        if self.weighting == weighting.SCALED:
-            marks = len(bag.marks)
-            for part in bag.passages():
-                other = Reading(
-                    bag.marks + tokens[part],
-                    self._sums(keys[:marks] + keys[part]),
-                    PASSAGE_HANDICAP,
-                )
-                if spam_log_odds(other.scores) > spam_log_odds(best.scores):
-                    best = other
-        return best
-
-    def values(self, tokens: list[bytes]) -> dict[bytes, float]:
-        """What each token's weight is multiplied by."""
-        keys = list(map(token_key, tokens))
-        names, found = dict(zip(keys, tokens, strict=True)), dict.fromkeys(tokens, 0.0)
-        terms, values, factor = self._terms(keys)
-        for key, value in zip(terms, values or repeat(1.0), strict=False):
-            found[names[key]] += factor * value
-        return found
-
-    def steps_towards(self, wanted: int, scores: list[float], least: float = 0.0) -> list[float]:
-        """What to add to each class's score for a clear verdict of class `wanted`."""
-        steps = [0.0] * len(scores)
-        if wanted == 1:
-            steps[1] = max(self.threshold + _CORRECTION_MARGIN - spam_log_odds(scores), least)
-            return steps
-        ceiling = min(self.threshold, self.unsure_above or 0.0, 0.0)
+    def step_towards(self, wanted: int, scores: list[float]) -> float:
+        """What to add to the score of class `wanted` for a clear verdict. Negative if it has one."""
+        if wanted == _SPAM_CLASS:
+            return self.threshold + _CLEAR_MARGIN - spam_log_odds(scores)
+        # Spam's log-odds must also fall below the threshold and the unsure band.
+        ceiling = min(self.threshold, self.facts.unsure_above or 0.0, 0.0)
         rivals = [
-            score + (-ceiling if n == 1 else 0) for n, score in enumerate(scores) if n != wanted
+            score - ceiling if number == _SPAM_CLASS else score
+            for number, score in enumerate(scores)
+            if number != wanted
         ]
-        steps[wanted] = max(max(rivals) + _CORRECTION_MARGIN - scores[wanted], least)
-        return steps
+        return max(rivals) + _CLEAR_MARGIN - scores[wanted]
 
-    def _terms(self, keys: list[int]) -> tuple[Collection[int], list[float] | None, float]:
-        """The tokens whose weights are added up, their values if these differ, and a factor."""
-        if self.weighting == weighting.COUNTS:
-            return keys, None, 1.0
-        if self.weighting == weighting.TFIDF:
-            counts = Counter(keys)
-            pairs = zip(counts.values(), self._idf.values(counts), strict=True)
-            values = [(1 + log(count)) * idf for count, idf in pairs]
-            return counts, values, 1 / (hypot(*values) or 1.0)
-        present = set(keys)
-        is_scaled = self.weighting == weighting.SCALED
-        return present, None, weighting.length_factor(len(present)) if is_scaled else 1.0
-
-    def _sums(self, keys: list[int]) -> list[float]:
-        terms, values, factor = self._terms(keys)
-        scores = [0.0]
-        for column, bias in zip(self.weights, self._bias, strict=True):
-            weights = column.values(terms)
-            scores.append(bias + factor * sum(map(mul, weights, values) if values else weights))
-        return scores
-
-    def _corrected_class(self, bag: Bag) -> int | None:
-        token = correction_token(fingerprint(bag.packed()))
-        for tables in self._sources:
-            if row := tables.row(token):
-                return int(row[0])
-        return None
+    def _ruled(self, scores: list[float], ruling: Ruling) -> list[float]:
+        ruled = list(scores)
+        if ruling.label:
+            wanted = self.classes.index(ruling.label)
+            ruled[wanted] += max(self.step_towards(wanted, scores), 0.0)
+        else:
+            ruled[_SPAM_CLASS] -= _CORRESPONDENT_EVIDENCE
+        return ruled
 
 
 def rival(scores: list[float]) -> int:

@@ -11,7 +11,7 @@ from struct import Struct, error
 from xxhash import xxh3_64, xxh3_64_intdigest
 
 from spamnb.errors import DamagedModelError, NewerModelError
-from spamnb.features.tokenizer import token_key
+from spamnb.features.keys import KEY_BYTES, KEY_MASK
 
 FORMAT = 1
 
@@ -62,16 +62,16 @@ class Tables:
     def __init__(self, read: Callable[[int, int], bytes], size: int, name: str) -> None:
         self._read, self._size, self._name = read, size, name
         try:
-            magic, version, self.checksum, index_checksum, *sizes = _HEADER.unpack(
+            magic, self.format, self.checksum, index_checksum, *sizes = _HEADER.unpack(
                 read(_HEADER.size, 0)
             )
         except error:
             raise self._damaged() from None
         if magic == _MAGIC:
-            refuse_newer(name, version)
+            refuse_newer(name, self.format)
         text_size, bits, self.width = sizes
         self._start = _HEADER.size + text_size + (8 << bits) + 4
-        if (magic, version) != (_MAGIC, FORMAT) or self._start > size:
+        if magic != _MAGIC or not self.format or self._start > size:
             raise self._damaged()
         index = read(self._start - _HEADER.size, _HEADER.size)
         if _index_checksum(index, sizes) != index_checksum:
@@ -98,9 +98,6 @@ class Tables:
     def from_bytes(cls, data: bytes) -> "Tables":
         return cls(lambda size, offset: data[offset : offset + size], len(data), "the model")
 
-    def row(self, token: bytes) -> tuple[float, ...] | None:
-        return self.row_at(token_key(token))
-
     def row_at(self, number: int) -> tuple[float, ...] | None:
         key = number.to_bytes(8, "little")
         first, checksum, end = _BUCKET.unpack_from(
@@ -111,12 +108,15 @@ class Tables:
         )
         if _bucket_checksum(bucket) != checksum:
             raise self._damaged()
-        at = bucket.find(key)
+        at = bucket.find(key[:KEY_BYTES])  # format 1 has two more bytes of each hash
         return None if at < 0 else self._row.unpack_from(bucket, at + 8)
 
     def rows(self) -> dict[int, list[float]]:
         """Every row, by its `token_key`."""
-        return {key: row for key, *row in Struct(f"<Q{self.width}d").iter_unpack(self.records())}
+        return {
+            key & KEY_MASK: row
+            for key, *row in Struct(f"<Q{self.width}d").iter_unpack(self.records())
+        }
 
     def records(self) -> bytes:
         self.verify()

@@ -49,7 +49,7 @@ class Models:
 def _is_a_few_corrections(scorer: Scorer) -> bool:
     """Such a model misses most spam, so a user who corrects would be worse off than one who does not."""
     messages = scorer.messages
-    only_corrections = int(scorer.facts["corrections"]) >= sum(messages.values())
+    only_corrections = scorer.facts.corrections >= sum(messages.values())
     return only_corrections and min(messages["ham"], messages["spam"]) < _ENOUGH_CORRECTIONS
 
 

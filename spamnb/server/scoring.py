@@ -51,7 +51,7 @@ def score(
         threshold = scorer.threshold
         if not request.verb.startswith("REPORT"):
             return scorer.score(raw)
-        explanation = explain(scorer, tokenize(Message(raw)))
+        explanation = explain(scorer, raw)
         for side in explanation.strongest(_REPORTED_EACH_WAY):
             evidence.extend(side)
         return explanation.verdict

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 
 from spamnb.errors import UsageError
+from spamnb.features.keys import pack
 from spamnb.features.tokenizer import Bag
 from spamnb.ledger.bags import store
 from spamnb.ledger.database import CORRECTION, FORGOTTEN, LEARNED, Ledger, open_ledger
@@ -37,19 +38,20 @@ def learn(
             )
         scorer = current_scorer(ledger)
         new = 0
-        corrected: list[Bag] = []
+        corrected: dict[bytes, bytes] = {}
         for example, mail_folder in examples:
             had_label, was_corrected = _correct(ledger, example, label, mail_folder, now)
             new += not had_label
             if not was_corrected and len(corrected) <= _MOST_QUICK_STEPS:
-                corrected.append(Bag.unpack(example.packed))
+                corrected[example.digest] = pack(Bag.unpack(example.packed))
         overlay = Overlay(scorer) if scorer and label in scorer.classes else None
         if overlay and not corrected:
             ledger.commit()
-        elif overlay and len(corrected) <= _MOST_QUICK_STEPS and overlay.has_room(len(corrected)):
-            publish(
-                ledger, OVERLAY, overlay.with_corrections(corrected, label, ledger.class_sizes())
-            )
+        elif overlay and len(corrected) <= _MOST_QUICK_STEPS and not overlay.needs_refit():
+            for digest, packed in corrected.items():
+                overlay.correct(digest, label)
+                overlay.step(packed, label)
+            publish(ledger, OVERLAY, overlay.encoded(ledger.class_sizes()))
         else:
             refit(ledger, workers)
         return new

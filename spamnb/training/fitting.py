@@ -1,10 +1,11 @@
 """From a matrix of labelled messages and the settings to the bytes of the tables."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spamnb.bayes import measured, textbook
 from spamnb.bayes.base import SPAM, Fitted, Floats, Labels, Options, spam_log_odds
@@ -16,11 +17,12 @@ from spamnb.bayes.word_tables import WordTables
 from spamnb.errors import UsageError
 from spamnb.features import tokenizer
 from spamnb.features.matrix import Matrix
-from spamnb.features.tokenizer import token_key
+from spamnb.scoring.facts import Facts, as_text
 from spamnb.scoring.measured import measured_fact, measured_features
-from spamnb.scoring.scorer import correction_token
+from spamnb.scoring.rulings import Rulings
 from spamnb.scoring.tables import encode_tables
-from spamnb.training.settings import DEFAULT_METHOD, MEASURED_METHODS, TEXTBOOK_METHODS, Settings
+from spamnb.training.methods import DEFAULT_METHOD, METHODS
+from spamnb.training.settings import Settings
 
 ESTIMATORS: dict[str, Callable[[Any, Any, Options], Any]] = {
     "bernoulli": textbook.fit_bernoulli,
@@ -32,6 +34,8 @@ ESTIMATORS: dict[str, Callable[[Any, Any, Options], Any]] = {
     "categorical": measured.fit_categorical,
 }
 _UNLABELLED = -1
+_NO_RULINGS = Rulings()
+Flags = NDArray[np.bool_]
 
 
 class Fit(NamedTuple):
@@ -44,12 +48,12 @@ class Fit(NamedTuple):
     calibration: Calibration = Calibration()
     error_rates: tuple[float, ...] = ()
     """The shares of ham lost and of spam missed, among held-out scores."""
+    set_aside: Flags | None = None
+    """For each row given to `fit`, whether its label was doubted and left out."""
 
-    def encoded(self, corrections: Mapping[bytes, str] = {}) -> bytes:
-        """`corrections` gives the class of each corrected message, by its bag's fingerprint."""
-        facts, tables = self._facts(len(corrections)), self.tables
+    def encoded(self, rulings: Rulings = _NO_RULINGS) -> bytes:
+        facts, tables = self._facts(rulings), self.tables
         if isinstance(tables, WordTables):
-            facts["weighting"] = tables.weighting
             ratios = (tables.weights[:, 1:] - tables.weights[:, :1]) * self.calibration.slope
             columns = [*ratios.T, self.matrix.document_counts()]
             if tables.idf is not None:
@@ -58,50 +62,56 @@ class Fit(NamedTuple):
             kept = np.logical_or(ratios.any(axis=1), tables.idf is not None)
             keys = self.matrix.keys[kept].tolist()
             rows = [column[kept].tolist() for column in columns]
+            facts = facts._replace(weighting=tables.weighting, vocabulary=len(keys))
         else:
-            facts["measured"] = measured_fact(tables)
+            facts = facts._replace(measured=measured_fact(tables))
             keys, rows = [], [[] for _ in self.classes]
-        facts["vocabulary"] = str(len(keys))
-        numbers = [self.classes.index(label) for label in corrections.values()]
-        keys += map(token_key, map(correction_token, corrections))
-        return encode_tables(facts, keys, [chain(row, numbers) for row in rows])
+        ruled = rulings.rows(self.classes)
+        return encode_tables(
+            as_text(facts._asdict()), [*keys, *ruled], [chain(row, ruled.values()) for row in rows]
+        )
 
-    def _facts(self, corrections: int) -> dict[str, str]:
+    def _facts(self, rulings: Rulings) -> Facts:
         settings, bias = self.settings, self.calibration.apply(self.tables.bias[None, :])[0]
-        facts = {
-            "tokenizer": tokenizer.VERSION,
-            "method": settings.method,
-            "classes": " ".join(self.classes),
-            "messages": " ".join(map(str, self.messages)),
-            "corrections": corrections,
-            "min_messages": settings.min_messages,
-            "alpha": settings.smoothing,
-            "prior": settings.prior,
-            "threshold": settings.spam_above,
-            "unsure_above": "" if settings.unsure_above is None else settings.unsure_above,
-            "calibrated": int(settings.calibrated),
-            "min_count": settings.min_count,
-            "max_vocabulary": settings.max_vocabulary or "",
-            "word_list": len(settings.vocabulary or ()),
-            "error_rates": " ".join(map(str, self.error_rates)),
-            "weighting": "",
-            "slope": self.calibration.slope,
-            "bias": " ".join(map(str, (bias[1:] - bias[0]).tolist())),
-        }
-        return {name: str(value) for name, value in facts.items()}
+        return Facts(
+            tokenizer=tokenizer.VERSION,
+            method=settings.method,
+            classes=self.classes,
+            messages=self.messages,
+            corrections=len(rulings.corrections),
+            senders=rulings.sender_count,
+            min_messages=settings.min_messages,
+            alpha=settings.smoothing,
+            prior=settings.prior,
+            threshold=settings.spam_above,
+            unsure_above=settings.unsure_above,
+            calibrated=settings.calibrated,
+            min_count=settings.min_count,
+            max_vocabulary=settings.max_vocabulary,
+            word_list=len(settings.vocabulary or ()),
+            error_rates=self.error_rates,
+            slope=self.calibration.slope,
+            bias=(bias[1:] - bias[0]).tolist(),
+            set_aside=0 if self.set_aside is None else int(self.set_aside.sum()),
+        )
 
 
-def fit(matrix: Matrix, names: Sequence[str | None], settings: Settings) -> Fit:
-    """`names` has each row's class, or None for unlabelled mail."""
+def fit(
+    matrix: Matrix,
+    names: Sequence[str | None],
+    settings: Settings,
+    vouched: Sequence[bool] | None = None,
+) -> Fit:
+    """`names` has each row's class, or None for unlabelled mail. A `vouched` label is never doubted."""
     classes = ["ham", "spam", *sorted({name for name in names if name} - {"ham", "spam"})]
     numbers = {None: _UNLABELLED} | {name: number for number, name in enumerate(classes)}
     labels = np.array([numbers[name] for name in names], np.intp)
     messages = np.bincount(labels[labels >= 0], minlength=len(classes)).tolist()
-    if _UNLABELLED in labels and settings.method not in TEXTBOOK_METHODS:
+    if _UNLABELLED in labels and not settings.traits.takes_unlabelled:
         matrix, labels = matrix.rows(np.flatnonzero(labels >= 0)), labels[labels >= 0]
     lengths = np.diff(matrix.counts.indptr)
     matrix = matrix.restricted(settings.min_count, settings.max_vocabulary, settings.vocabulary)
-    has_features = len(matrix.keys) or settings.method in MEASURED_METHODS
+    has_features = len(matrix.keys) or settings.traits.measured
     if not has_features and min(messages[:2]) >= settings.min_messages:
         raise UsageError("no token is left; lower --min-count, or give --vocabulary more words")
     if not all(messages) or not has_features:
@@ -133,7 +143,7 @@ def _fit_and_validate(
 ) -> tuple[Any, Floats]:
     estimator = ESTIMATORS[method]
     features: Any = matrix.counts
-    if method in MEASURED_METHODS:
+    if METHODS[method].measured:
         features = measured_features(method, matrix.measurements.tolist())
     unlabelled = None
     if _UNLABELLED in labels:

@@ -1,9 +1,11 @@
-"""The quick step that `learn` takes instead of a refit, kept in a small file beside the tables."""
+"""What holds until the next fit, kept in a small file beside the tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from spamnb.features.tokenizer import Bag, token_key
-from spamnb.scoring.scorer import Scorer, correction_token, fingerprint
+from spamnb.features.keys import unpack_counts
+from spamnb.scoring.facts import as_text
+from spamnb.scoring.rulings import LISTED, correction_key, sender_key
+from spamnb.scoring.scorer import Scorer
 from spamnb.scoring.tables import encode_tables
 
 _MOST_ROWS = 20_000
@@ -16,46 +18,56 @@ class Overlay:
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
         self._rows = scorer.overlay.rows() if scorer.overlay else {}
-        self._steps = int(scorer.facts.get("steps", 0))
+        self._width = len(scorer.weights.columns)
+        self._steps, self._corrections = scorer.facts.steps, scorer.facts.corrections
+        self._senders = scorer.facts.senders
 
-    def has_room(self, steps: int) -> bool:
+    def needs_refit(self) -> bool:
         """Steps only approximate a fit, so a model fed by `learn` alone is refitted now and then."""
         scorer = self._scorer
-        few = self._steps + steps <= _MOST_SHARE_OF_MODEL * sum(scorer.messages.values())
-        return scorer.trained and few and len(self._rows) < _MOST_ROWS
+        many = self._steps > _MOST_SHARE_OF_MODEL * sum(scorer.messages.values())
+        return many or not scorer.trained or len(self._rows) >= _MOST_ROWS
 
-    def with_corrections(
-        self, bags: Sequence[Bag], label: str, messages: Mapping[str, int]
-    ) -> bytes:
-        scorer = self._scorer
-        wanted, width = scorer.classes.index(label), len(scorer.weights)
-        corrections = int(scorer.facts["corrections"])
-        for bag in bags:
-            self._step(bag, wanted)
-            token = correction_token(fingerprint(bag.packed()))
-            corrections += token_key(token) not in self._rows and not scorer.tables.row(token)
-            self._rows[token_key(token)] = [wanted] * width
-        facts = {
-            "tables": str(scorer.tables.checksum),
-            "steps": str(self._steps + len(bags)),
-            "corrections": str(corrections),
-            "messages": " ".join(str(messages.get(name, 0)) for name in scorer.classes),
-        }
-        return encode_tables(facts, self._rows, list(zip(*self._rows.values(), strict=True)))
+    def correct(self, digest: bytes, label: str) -> None:
+        """Give this one message its verdict."""
+        key = correction_key(digest)
+        self._steps += 1
+        self._corrections += key not in self._rows and not self._scorer.tables.row_at(key)
+        self._rows[key] = [self._scorer.classes.index(label)] * self._width
 
-    def _step(self, bag: Bag, wanted: int) -> None:
-        """Share the step among the tokens by their rarity, so that unrelated mail hardly moves."""
-        scorer = self._scorer
-        reading = scorer.reading(bag)
-        values = scorer.values(reading.tokens)
-        shares = {token: 1 / (1 + scorer.holders[token]) for token in values}
-        reach = sum(values[token] * share for token, share in shares.items())
+    def list_sender(self, entry: str, label: str | None) -> None:
+        self._senders += 1
+        self._rows[sender_key(entry)] = [LISTED[label]] * self._width
+
+    def step(self, packed_bag: bytes, label: str) -> None:
+        """Move the message's tokens, the rarest most, so that near copies follow and other mail does not."""
+        scorer, weights = self._scorer, self._scorer.weights
+        if scorer.measured or len(self._rows) >= _MOST_ROWS:
+            return
+        marks, words, _ = unpack_counts(packed_bag)
+        keys = list((marks + words).elements())
+        values = weights.values(keys)
+        shares = {key: 1 / (1 + weights.holders[key]) for key in values}
+        reach = sum(values[key] * share for key, share in shares.items())
         if not reach:
             return
-        steps = scorer.steps_towards(wanted, reading.scores, _LEAST_STEP)
-        for token, share in shares.items():
-            row = self._rows.setdefault(token_key(token), [0.0] * len(scorer.weights))
-            for index, column in enumerate(scorer.weights):
-                change = (steps[index + 1] - steps[0]) * share / reach
+        wanted, steps = scorer.classes.index(label), [0.0] * len(scorer.classes)
+        steps[wanted] = max(scorer.step_towards(wanted, weights.scores(keys)), _LEAST_STEP)
+        for key, share in shares.items():
+            row = self._rows.setdefault(key, [0.0] * self._width)
+            for index, column in enumerate(weights.columns):
+                change = (steps[index + 1] - steps[0]) * share / reach  # relative to ham
                 row[index] += change
-                column[token] += change  # the next step starts from this one
+                column[key] += change  # the next step starts from this one
+
+    def encoded(self, messages: Mapping[str, int]) -> bytes:
+        """`messages` are the model's counts by class."""
+        facts = {
+            "tables": self._scorer.tables.checksum,
+            "steps": self._steps,
+            "corrections": self._corrections,
+            "senders": self._senders,
+            "messages": [messages.get(name, 0) for name in self._scorer.classes],
+        }
+        columns = [[row[index] for row in self._rows.values()] for index in range(self._width)]
+        return encode_tables(as_text(facts), self._rows, columns)

@@ -6,11 +6,14 @@ from contextlib import suppress
 
 from spamnb.errors import DamagedModelError, NewerModelError, NoModelError
 from spamnb.features import tokenizer
+from spamnb.features.keys import pack
+from spamnb.features.tokenizer import Bag
 from spamnb.ledger.bags import corrected_bags, fitted_bags
 from spamnb.ledger.database import Ledger
 from spamnb.parallel.workers import Workers
 from spamnb.private_files import STAGED, flush_to_disk, replacing
 from spamnb.scoring.folder import OVERLAY, TABLES
+from spamnb.scoring.rulings import Rulings
 from spamnb.scoring.scorer import Scorer
 from spamnb.scoring.tables import Tables
 
@@ -28,7 +31,7 @@ def current_scorer(ledger: Ledger) -> Scorer | None:
     published = ledger.fact("published") == {
         name: tables.checksum for name, tables in opened.items()
     }
-    return scorer if published and scorer.facts["tokenizer"] == str(tokenizer.VERSION) else None
+    return scorer if published and scorer.facts.tokenizer == tokenizer.VERSION else None
 
 
 def refit(ledger: Ledger, workers: Workers = Workers()) -> None:
@@ -42,10 +45,10 @@ def refit(ledger: Ledger, workers: Workers = Workers()) -> None:
     def bags() -> Iterator[bytes]:
         for label, packed in fitted_bags(ledger):
             labels.append(label)
-            yield packed
+            yield pack(Bag.unpack(packed))
 
     fitted = fit(matrix_of(bags(), workers), labels, ledger.settings())
-    encoded = fitted.encoded(corrected_bags(ledger))
+    encoded = fitted.encoded(Rulings(corrected_bags(ledger)))
     ledger.set_fact("published", {})
     publish(ledger, TABLES, encoded)
     for name in (OVERLAY, OVERLAY + STAGED):

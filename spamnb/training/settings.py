@@ -6,16 +6,10 @@ from typing import Any, NamedTuple
 
 from spamnb.errors import UsageError
 from spamnb.stores import names
-
-DEFAULT_METHOD = "weighted"
-TEXTBOOK_METHODS = ("bernoulli", "multinomial", "tfidf", "complement")
-MEASURED_METHODS = ("gaussian", "kernel", "categorical")
-METHODS = (DEFAULT_METHOD, *TEXTBOOK_METHODS, *MEASURED_METHODS)
+from spamnb.training.methods import DEFAULT_METHOD, METHODS, Method
 
 # Odds of about 12 to 1, since losing ham costs more than missing spam.
 CALIBRATED_THRESHOLD = 2.5
-# These two weigh a token at well under 1, which Laplace's 1 would swamp.
-_ALPHAS = {DEFAULT_METHOD: 0.1, "tfidf": 0.01}
 
 
 class Settings(NamedTuple):
@@ -33,14 +27,20 @@ class Settings(NamedTuple):
     min_count: int = 1
     max_vocabulary: int | None = None
     vocabulary: tuple[str, ...] | None = None
+    skip: tuple[str, ...] = ()
+    """Names of folders to leave out."""
+
+    @property
+    def traits(self) -> Method:
+        return METHODS[self.method]
 
     @property
     def calibrated(self) -> bool:
-        return self.calibrate or self.method == DEFAULT_METHOD
+        return self.calibrate or self.traits.always_calibrated
 
     @property
     def smoothing(self) -> float:
-        return _ALPHAS.get(self.method, 1.0) if self.alpha is None else self.alpha
+        return self.traits.alpha if self.alpha is None else self.alpha
 
     @property
     def spam_above(self) -> float:
@@ -54,6 +54,8 @@ class Settings(NamedTuple):
             raise UsageError(f"there is no setting named {min(unknown)}; check its spelling")
         given = {name: _canonical(name, value) for name, value in changes.items()}
         new = self._replace(**given)
+        if new.method not in METHODS:
+            raise UsageError(f"--method must be one of {', '.join(METHODS)}")
         # These belong to one scale of scores, and would be wrong on another.
         outdated = ["alpha"] if new.method != self.method else []
         if outdated or new.calibrated != self.calibrated:
@@ -70,7 +72,6 @@ class Settings(NamedTuple):
         counts = (self.min_messages, self.min_count, self.max_vocabulary or 1)
         return [
             (all(type(count) is int for count in counts), "counts must be whole numbers"),
-            (self.method in METHODS, f"--method must be one of {', '.join(METHODS)}"),
             (1e-100 <= self.smoothing <= 1e9, "--alpha must be above 0, and at most 1e9"),
             (
                 prior in ("data", "uniform") if isinstance(prior, str) else 0 < prior < 1,
@@ -105,7 +106,7 @@ class Settings(NamedTuple):
 
 
 def _canonical(name: str, value: Any) -> Any:
-    if name not in ("classes", "vocabulary") or value is None:
+    if name not in ("classes", "vocabulary", "skip") or value is None:
         return value
     listed = [value] if isinstance(value, str) else value
     if name == "vocabulary":  # only tokens with a prefix have capitals

@@ -20,7 +20,7 @@ from spamnb.stores.reading import NOT_FOUND, Skipped
 from spamnb.stores.sources import Sources
 from spamnb.training.examples import read_example
 from spamnb.training.publishing import current_scorer, refit
-from spamnb.training.settings import TEXTBOOK_METHODS, Settings
+from spamnb.training.settings import Settings
 
 _REMEMBERED_SOURCES = 100
 
@@ -91,7 +91,7 @@ def kept_settings(folder: str) -> Settings:
 
 
 def _check_method(settings: Settings, sources: Sources) -> None:
-    if sources.unlabelled and settings.method not in TEXTBOOK_METHODS:
+    if sources.unlabelled and not settings.traits.takes_unlabelled:
         raise UsageError(
             f"the {settings.method} method cannot use --unlabelled; add --method multinomial"
         )

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from spamnb.features.keys import pack
 from spamnb.features.matrix import token_names
+from spamnb.features.tokenizer import Bag
 from spamnb.parallel.workers import Workers
 from spamnb.stores.omissions import Omissions
 from spamnb.stores.sources import Sources
@@ -33,7 +35,7 @@ def vectorize(
 ) -> Vectors:
     corpus = read_corpus(sources, settings.classes, workers, progress_bar)
     bags = [example.packed for example in corpus.examples]
-    matrix = matrix_of(bags, workers)
+    matrix = matrix_of((pack(Bag.unpack(bag)) for bag in bags), workers)
     matrix = matrix.restricted(settings.min_count, settings.max_vocabulary, settings.vocabulary)
     tokens = list(map(token_names(bags).__getitem__, matrix.keys.tolist()))
     alphabetical = sorted(range(len(tokens)), key=tokens.__getitem__)

@@ -1,12 +1,13 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spamnb.features.keys import KEY_MASK
 from spamnb.scoring.columns import Column
 from spamnb.scoring.loaded_column import LoadedColumn
 from spamnb.scoring.tables import Tables, encode_tables
 
 # Small keys share their top bits, and so crowd one place of a loaded column.
-KEYS = st.integers(0, 2**64 - 1) | st.integers(2**40, 2**40 + 50)
+KEYS = st.integers(0, KEY_MASK) | st.integers(2**40, 2**40 + 50)
 ROWS = st.dictionaries(KEYS, st.floats(-50, 50), max_size=80)
 
 
@@ -22,7 +23,7 @@ def test_a_loaded_column_sums_its_tables(overlay, tables, unknown):
 
 
 def test_scores_do_not_change_when_a_column_is_loaded():
-    rows = {(n * 0x9E3779B97F4A7C15) % 2**64: n / 7 for n in range(1, 2000)}
-    column, keys = Column(1, [_tables(rows)]), [*rows, 0x1234_5678_9ABC_DEF1]
+    rows = {(n * 0x9E3779B97F4A7C15) & KEY_MASK: n / 7 for n in range(1, 2000)}
+    column, keys = Column(1, [_tables(rows)]), [*rows, 0x5678_9ABC_DEF1]
     fetched, loaded = list(column.values(keys)), list(column.values(keys))
     assert fetched == loaded == [*rows.values(), 0.0]

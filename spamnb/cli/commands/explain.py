@@ -6,8 +6,6 @@ from spamnb.cli import options
 from spamnb.cli.classifying import json_line
 from spamnb.cli.inputs import only_message
 from spamnb.cli.terminal import coloured, counted, printable, say
-from spamnb.features.tokenizer import tokenize
-from spamnb.mail.message import Message
 from spamnb.scoring.explanation import explain
 from spamnb.scoring.folder import model_folder
 from spamnb.scoring.scorer import Scorer
@@ -36,7 +34,7 @@ def command(path: str | None, top: int, as_json: bool, model: str | None) -> Non
     Their contributions, the rest and the constant add up to the log-odds.
     """
     scorer = Scorer.open(model_folder(model))
-    explanation = explain(scorer, tokenize(Message(only_message(path))))
+    explanation = explain(scorer, only_message(path))
     verdict, (towards, against) = explanation.verdict, explanation.strongest(top)
     shown = towards + against
     rest = verdict.log_odds - explanation.constant - fsum(share for _, share in shown)

@@ -1,0 +1,59 @@
+"""The sum of one weight a token, for each class."""
+
+from collections import Counter
+from collections.abc import Collection
+from itertools import repeat
+from math import hypot, log
+from operator import mul
+
+from spamnb.bayes import weighting
+from spamnb.scoring.columns import Column
+from spamnb.scoring.facts import Facts
+from spamnb.scoring.tables import Tables
+
+
+class Weights:
+    """Each class's score is kept relative to ham's, which is therefore 0."""
+
+    def __init__(self, facts: Facts, tables: Tables, overlay: Tables | None) -> None:
+        self.weighting, self.bias = facts.weighting, facts.bias
+        sources = [overlay, tables] if overlay else [tables]
+        self.columns = [Column(index, sources) for index in range(len(self.bias))]
+        """For each class but ham."""
+        self.holders = Column(len(self.bias), [tables])
+        """How many learned messages hold each token."""
+        self._idf = Column(len(self.bias) + 1, [tables])
+
+    def scores(self, keys: list[int]) -> list[float]:
+        """Each class's score for a message with these tokens, which may repeat."""
+        terms, values, factor = self._terms(keys)
+        scores = [0.0]
+        for column, bias in zip(self.columns, self.bias, strict=True):
+            weights = column.values(terms)
+            scores.append(bias + factor * sum(map(mul, weights, values) if values else weights))
+        return scores
+
+    def values(self, keys: list[int]) -> dict[int, float]:
+        """What `scores` multiplies each token's weight by."""
+        found = dict.fromkeys(keys, 0.0)
+        terms, values, factor = self._terms(keys)
+        for key, value in zip(terms, values or repeat(1.0), strict=False):
+            found[key] += factor * value
+        return found
+
+    def against(self, rival: int, key: int) -> float:
+        """A token's weight for spam against the class with the number `rival`."""
+        return self.columns[0][key] - (self.columns[rival - 1][key] if rival else 0.0)
+
+    def _terms(self, keys: list[int]) -> tuple[Collection[int], list[float] | None, float]:
+        """The tokens whose weights are added up, their values if these differ, and a factor."""
+        if self.weighting == weighting.COUNTS:
+            return keys, None, 1.0
+        if self.weighting == weighting.TFIDF:
+            counts = Counter(keys)
+            pairs = zip(counts.values(), self._idf.values(counts), strict=True)
+            values = [(1 + log(count)) * idf for count, idf in pairs]
+            return counts, values, 1 / (hypot(*values) or 1.0)
+        present = set(keys)
+        is_scaled = self.weighting == weighting.SCALED
+        return present, None, weighting.length_factor(len(present)) if is_scaled else 1.0
