@@ -12,7 +12,7 @@ from spamnb.evaluation.splits import Split
 from spamnb.evaluation.trials import Trial, run_trials
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.verdict import SPAM
-from spamnb.training.methods import METHODS
+from spamnb.training.methods import DEFAULT_METHOD, METHODS
 from spamnb.training.settings import Settings
 
 LOGISTIC = "logistic regression"

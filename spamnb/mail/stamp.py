@@ -7,7 +7,7 @@ _FOLD = (b" ", b"\t")
 def stamp(raw: bytes, name: bytes, value: bytes) -> bytes:
     """The message with one `name: value` field, and without the copies that it came with."""
     newline = _line_ending(raw)
-    raw = _without_field(raw, name, newline)
+    raw = unstamped(raw, name)
     at = _insertion_point(raw)
     return b"".join((raw[:at], name, b": ", value, newline, raw[at:]))
 
@@ -69,9 +69,10 @@ def _line_ending(raw: bytes) -> bytes:
     return b"\r\n" if end > 0 and raw[end - 1 : end] == b"\r" else b"\n"
 
 
-def _without_field(raw: bytes, name: bytes, newline: bytes) -> bytes:
+def unstamped(raw: bytes, name: bytes) -> bytes:
+    """The message without any field of that name."""
     kept, position = [], 0
-    for start, end in _field_spans(_widest_header(raw, newline), name):
+    for start, end in _field_spans(_widest_header(raw, _line_ending(raw)), name):
         kept.append(raw[position:start])
         position = end
     return b"".join([*kept, raw[position:]])

@@ -14,6 +14,7 @@ from typing import Any
 import joblib
 
 from spamnb.errors import UnavailableError
+from spamnb.extras import missing_extra
 
 _PATIENCE_SECONDS = 10  # for a scheduler to answer, and for one without workers to get some
 # joblib never hears of a batch that Dask gave up on, as it does on one that kills its workers.
@@ -31,9 +32,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise UnavailableError(
-            "--cluster needs Dask; install spamnb with its cluster extra"
-        ) from None
+        raise missing_extra("--cluster", "cluster") from None
     try:
         return Client(address, timeout=_PATIENCE_SECONDS)  # type: ignore[no-untyped-call,unused-ignore]
     except (OSError, ValueError):

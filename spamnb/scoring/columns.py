@@ -35,11 +35,14 @@ class Column:
             importing = 0 if "numpy" in sys.modules else _FETCHES_TO_IMPORT_NUMPY
             if len(fetched) <= self._most_fetches + importing:
                 return [fetched[key] if key in fetched else self._fetch(key) for key in keys]
-            from spamnb.scoring.loaded_column import LoadedColumn
+        return (self._look_up or self.load())(keys)
 
-            self._look_up = LoadedColumn(self._index, self._sources).values
-            fetched.clear()
-        return self._look_up(keys)
+    def load(self) -> Callable[[Collection[int]], list[float]]:
+        from spamnb.scoring.loaded_column import LoadedColumn
+
+        self._look_up = LoadedColumn(self._index, self._sources).values
+        self._fetched.clear()
+        return self._look_up
 
     def _fetch(self, key: int) -> float:
         value = 0.0

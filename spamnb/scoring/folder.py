@@ -5,6 +5,7 @@ import os
 TABLES = "tables"
 OVERLAY = "overlay"
 LEDGER = "ledger.sqlite"
+TRACES = "traces"  # kept by the daemon in a user's model
 
 
 def model_folder(given: str | os.PathLike[str] | None = None) -> str:

@@ -73,8 +73,8 @@ def find_ruling(
     if facts.corrections:
         from spamnb.mail.identity import digest
 
-        if (number := _number(sources, correction_key(digest(raw)))) is not None:
-            return Ruling(facts.classes[number], "your correction")
+        if label := corrected_label(sources, facts, digest(raw)):
+            return Ruling(label, "your correction")
     if not facts.senders or not (sender := message.sender):
         return None
     for entry in _entries_for(sender):
@@ -87,6 +87,11 @@ def find_ruling(
     if _number(sources, correspondent_key(sender)) and sender not in message.recipients:
         return None if message.fails_dmarc else CORRESPONDENT
     return None
+
+
+def corrected_label(sources: Sequence[Tables], facts: Facts, digest: bytes) -> str | None:
+    number = _number(sources, correction_key(digest))
+    return None if number is None else facts.classes[number]
 
 
 def _entries_for(address: str) -> list[str]:

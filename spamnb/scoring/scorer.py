@@ -8,7 +8,7 @@ from spamnb.mail.message import Message
 from spamnb.scoring.facts import Facts
 from spamnb.scoring.folder import LEDGER, OVERLAY, TABLES
 from spamnb.scoring.readings import Reading, best_reading
-from spamnb.scoring.rulings import Ruling, find_ruling
+from spamnb.scoring.rulings import Ruling, corrected_label, find_ruling
 from spamnb.scoring.tables import Tables
 from spamnb.scoring.verdict import HAM, SPAM, UNSURE, Verdict, spam_log_odds
 from spamnb.scoring.weights import Weights
@@ -72,6 +72,9 @@ class Scorer:
 
     def ruling(self, raw: bytes, message: Message) -> Ruling | None:
         return find_ruling(self._sources, self.facts, raw, message)
+
+    def corrected_label(self, digest: bytes) -> str | None:
+        return corrected_label(self._sources, self.facts, digest)
 
     def verdict(
         self, scores: list[float], ruling: Ruling | None = None, threshold: float | None = None

@@ -1,7 +1,7 @@
 """From a matrix of labelled messages and the settings to the bytes of the tables."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,21 +55,22 @@ class Fit(NamedTuple):
         facts, tables = self._facts(rulings), self.tables
         if isinstance(tables, WordTables):
             ratios = (tables.weights[:, 1:] - tables.weights[:, :1]) * self.calibration.slope
-            columns = [*ratios.T, self.matrix.document_counts()]
+            arrays = [*ratios.T, self.matrix.document_counts()]
             if tables.idf is not None:
-                columns.append(tables.idf)
+                arrays.append(tables.idf)
             # TF-IDF scales by every known token; otherwise one with no weight need not be known.
             kept = np.logical_or(ratios.any(axis=1), tables.idf is not None)
             keys = self.matrix.keys[kept].tolist()
-            rows = [column[kept].tolist() for column in columns]
+            rows = [array[kept].tolist() for array in arrays]
             facts = facts._replace(weighting=tables.weighting, vocabulary=len(keys))
         else:
             facts = facts._replace(measured=measured_fact(tables))
             keys, rows = [], [[] for _ in self.classes]
         ruled = rulings.rows(self.classes)
-        return encode_tables(
-            as_text(facts._asdict()), [*keys, *ruled], [chain(row, ruled.values()) for row in rows]
-        )
+        # No message holds a ruling's key, which tells its row from a token's.
+        rest = [repeat(0, len(ruled)) for _ in rows[1:]]
+        columns = [chain(*pair) for pair in zip(rows, [ruled.values(), *rest], strict=True)]
+        return encode_tables(as_text(facts._asdict()), [*keys, *ruled], columns)
 
     def _facts(self, rulings: Rulings) -> Facts:
         settings, bias = self.settings, self.calibration.apply(self.tables.bias[None, :])[0]
