@@ -1,0 +1,1 @@
+"""An account on an IMAP server. Only `connection` imports IMAPClient."""
