@@ -28,10 +28,12 @@ class Page(NamedTuple):
     disguises: set[str]
     tags: int
     doubtful: list[str]
+    hidden: list[str]
+    captions: list[tuple[str, str]]
 
 
 def read_page(source: str) -> Page:
-    page = Page([], [], [], set(), source.count("<"), [])
+    page = Page([], [], [], set(), source.count("<"), [], [], [])
     if _LETTER_ENTITY.search(source):
         page.disguises.add("entities")
     source = _without_open_comments(source)
