@@ -1,0 +1,37 @@
+"""Which of the paths that a user names hold texts, and not mail."""
+
+import os
+from typing import NamedTuple
+
+from spamnb.stores import compression, formats, mbox
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+
+
+class TextOptions(NamedTuple):
+    plain: bool = False
+    """Every file but a table is one plain text."""
+    label_column: str | None = None
+    text_column: str | None = None
+
+    def holds_texts(self, path: str) -> bool:
+        return self.is_table(path) or (self.plain and os.path.exists(path))
+
+    def is_table(self, path: str) -> bool:
+        """By its name or, as some data sets have no suffix, by its first rows."""
+        if not os.path.isfile(path):
+            return False
+        if path.lower().endswith(TABLE_SUFFIXES):
+            return True
+        try:
+            with open(path, "rb") as file:
+                head = file.read(formats.HEAD_BYTES)
+        except OSError:
+            return False  # whoever reads the file reports it
+        if formats.is_mail(head) or mbox.first_separator(head) is not None:
+            return False
+        if head.startswith(compression.MAGIC) or formats.foreign_format(head):
+            return False
+        from spamnb.stores.texts.rows import starts_labelled_table
+
+        return bool(self.label_column or self.text_column) or starts_labelled_table(head)
