@@ -9,8 +9,8 @@ from spamnb.scoring.explanation import Explanation, explain
 from spamnb.scoring.folder import model_folder
 from spamnb.scoring.scorer import Scorer
 from spamnb.scoring.verdict import Verdict
-from spamnb.stores.reading import one_message
 from spamnb.stores.sources import Sources
+from spamnb.stores.texts.wrapping import as_message
 from spamnb.training import corrections, trainer
 from spamnb.training.examples import example_of
 from spamnb.training.settings import Settings
@@ -52,16 +52,16 @@ class Model:
         """How many messages of each class it has learned."""
         return dict(self._scorer.messages)
 
-    def score(self, raw: bytes, threshold: float | None = None) -> Verdict:
+    def score(self, raw: bytes | str, threshold: float | None = None) -> Verdict:
         """`threshold` replaces the model's for this call."""
-        return self._scorer.score(one_message(raw), threshold)
+        return self._scorer.score(as_message(raw), threshold)
 
-    def explain(self, raw: bytes) -> Explanation:
-        return explain(self._scorer, one_message(raw))
+    def explain(self, raw: bytes | str) -> Explanation:
+        return explain(self._scorer, as_message(raw))
 
-    def learn(self, label: str, raw: bytes) -> bool:
+    def learn(self, label: str, raw: bytes | str) -> bool:
         """Correct the saved model at once. False if it already held the message under `label`."""
-        example = example_of(one_message(raw))
+        example = example_of(as_message(raw))
         new = corrections.learn(self.folder, label, [(example, None)], Workers(1))
         self._scorer = Scorer.open(self.folder)
         return bool(new)

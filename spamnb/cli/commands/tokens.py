@@ -1,7 +1,6 @@
 import click
 
-from spamnb.cli import options
-from spamnb.cli.inputs import only_message
+from spamnb.cli import options, texts
 from spamnb.cli.terminal import printable, say
 from spamnb.features.tokenizer import tokenize
 from spamnb.mail.message import Message
@@ -15,10 +14,11 @@ Examples:
   spamnb tokens Inbox.mbox:12 | grep ^url:""",
 )
 @click.argument("path", required=False, type=options.PATH)
+@texts.bare_text
 @click.option(
     "--model", hidden=True, expose_value=False
 )  # so that scripts can give it to every command
-def command(path: str | None) -> None:
+def command(path: str | None, text: str | None) -> None:
     """Print a message's tokens, one a line."""
-    for token in tokenize(Message(only_message(path))).tokens():
+    for token in tokenize(Message(texts.message_or_text(path, text))).tokens():
         say(printable(token.decode()))
