@@ -12,7 +12,7 @@ from time import monotonic
 from typing import TypeVar
 
 from spamnb.server.config import MAX_HEAD_BYTES, SMALL_REQUEST_BYTES, Config
-from spamnb.server.protocol import (
+from spamnb.server.spamd.protocol import (
     END_OF_HEAD,
     Refusal,
     Request,

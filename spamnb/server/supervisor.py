@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, ExitStack
 
 from spamnb.server.config import Config
 from spamnb.server.processes import fork
-from spamnb.server.scoring import warm_up
+from spamnb.server.spamd.scoring import warm_up
 from spamnb.server.worker import Worker
 
 _STOPS = {signal.SIGTERM, signal.SIGINT}

@@ -8,8 +8,8 @@ from time import monotonic
 from spamnb.server.config import BACKLOG, MAX_CONNECTIONS, Config
 from spamnb.server.connection import Connection, Steps
 from spamnb.server.processes import described
-from spamnb.server.protocol import Refusal
-from spamnb.server.service import Service
+from spamnb.server.spamd.protocol import Refusal
+from spamnb.server.spamd.service import Service
 
 _TICK_SECONDS = 0.02
 _GRACE_SECONDS = 1.0  # that a client has even when others are waiting for its place

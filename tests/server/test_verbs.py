@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from spamnb.server.protocol import spam_header
+from spamnb.server.spamd.protocol import spam_header
 from tests.server.daemon import HAM, SPAM, body_of, code_of, eventually, lesson, request
 from tests.support import SAMPLE, mail, spamnb, status, verdicts
 

@@ -12,7 +12,7 @@ from spamnb.scoring.delivery import judge
 from spamnb.scoring.explanation import explain
 from spamnb.scoring.verdict import HEADER, SPAM, Verdict
 from spamnb.server.models import Models
-from spamnb.server.protocol import Request, scored_reply, spam_header
+from spamnb.server.spamd.protocol import Request, scored_reply, spam_header
 
 _THRESHOLD_WITHOUT_MODEL = 5.0  # spamd's usual one
 _REPORTED_EACH_WAY = 5

@@ -6,7 +6,7 @@ import socket
 from struct import Struct
 
 from spamnb.server.config import Config
-from spamnb.server.protocol import Refusal
+from spamnb.server.spamd.protocol import Refusal
 
 _CREDENTIALS = Struct("iII")  # process, user, group
 _LONGEST_FILE_NAME = 255

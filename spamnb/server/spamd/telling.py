@@ -7,7 +7,7 @@ from spamnb.mail.identity import digest
 from spamnb.parallel.workers import Workers
 from spamnb.server.config import Config
 from spamnb.server.models import refuse_links
-from spamnb.server.protocol import OK, Refusal, Request
+from spamnb.server.spamd.protocol import OK, Refusal, Request
 from spamnb.training.corrections import forget, learn
 from spamnb.training.examples import example_of
 

@@ -7,14 +7,14 @@ from contextlib import suppress
 from select import POLLIN
 from time import monotonic
 
-from spamnb.server import access
 from spamnb.server.config import MAX_OPEN_TELLS, MAX_RUNNING_TELLS, Config
 from spamnb.server.connection import Connection, Steps
 from spamnb.server.models import Models
 from spamnb.server.processes import fork
-from spamnb.server.protocol import PONG, Refusal, Request
-from spamnb.server.scoring import score
-from spamnb.server.telling import lesson_of, tell
+from spamnb.server.spamd import access
+from spamnb.server.spamd.protocol import PONG, Refusal, Request
+from spamnb.server.spamd.scoring import score
+from spamnb.server.spamd.telling import lesson_of, tell
 
 _LONGEST_LOGGED_NAME = 64
 
