@@ -1,1 +1,1 @@
-"""The daemon, which speaks the spamd protocol."""
+"""The daemon: listeners, workers and models, and the two protocols that it speaks."""

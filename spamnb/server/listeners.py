@@ -24,14 +24,15 @@ def default_socket() -> str:
 
 
 @contextmanager
-def unix_listener(path: str, gid: int | None) -> Iterator[socket.socket]:
+def unix_listener(path: str, gid: int | None, option: str) -> Iterator[socket.socket]:
+    """`option` is the one that gave the path, for an error to name."""
     if not 0 < len(os.fsencode(path)) <= _LONGEST_PATH_BYTES:
         raise UsageError(
-            f"a socket's path needs 1 to {_LONGEST_PATH_BYTES} bytes; give another --socket"
+            f"a socket's path needs 1 to {_LONGEST_PATH_BYTES} bytes; give another {option}"
         )
     with socket.socket(socket.AF_UNIX) as listener:
         with _locked(os.path.dirname(path) or "."):
-            _clear_stale(path)
+            _clear_stale(path, option)
             _bind(listener, path, 0o600 if gid is None else 0o660)
             ours = os.lstat(path)
             if gid is not None:
@@ -45,13 +46,13 @@ def unix_listener(path: str, gid: int | None) -> Iterator[socket.socket]:
                     os.unlink(path)
 
 
-def tcp_listener(address: str, port: int) -> socket.socket:
+def tcp_listener(address: str, port: int, option: str) -> socket.socket:
     try:
         family, *_, place = socket.getaddrinfo(address, port, type=socket.SOCK_STREAM)[0]
         return socket.create_server(place, family=family, backlog=BACKLOG)
     except (OSError, UnicodeError) as error:
         raise UnavailableError(
-            f"cannot listen on {address} port {port}: {error}; give another --address or --port"
+            f"cannot listen on {address} port {port}: {error}; give another --address or {option}"
         ) from None
 
 
@@ -67,15 +68,15 @@ def _locked(folder: str) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _clear_stale(path: str) -> None:
+def _clear_stale(path: str, option: str) -> None:
     if not os.path.lexists(path):
         return
     if not stat.S_ISSOCK(os.lstat(path).st_mode):
-        raise UsageError(f"{path} exists and is not a socket; give another --socket")
+        raise UsageError(f"{path} exists and is not a socket; give another {option}")
     with socket.socket(socket.AF_UNIX) as probe:
         probe.setblocking(False)
         if probe.connect_ex(path) != errno.ECONNREFUSED:
-            raise BusyError(f"{path} is in use; stop what listens there, or give another --socket")
+            raise BusyError(f"{path} is in use; stop what listens there, or give another {option}")
     os.unlink(path)
 
 

@@ -9,9 +9,11 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 
 from spamnb.server.config import Config
+from spamnb.server.connection import Service
+from spamnb.server.models import Models
 from spamnb.server.processes import fork
-from spamnb.server.spamd.scoring import warm_up
-from spamnb.server.worker import Worker
+from spamnb.server.warm_up import warm_up
+from spamnb.server.worker import Entrance, Worker
 
 _STOPS = {signal.SIGTERM, signal.SIGINT}
 # SIGHUP asks other daemons to reload, which this one does unasked.
@@ -19,10 +21,14 @@ _SIGNALS = {*_STOPS, signal.SIGHUP, signal.SIGCHLD}
 _RESTART_PAUSE_SECONDS = 0.2
 
 Opener = Callable[[], AbstractContextManager[socket.socket]]
+Protocol = Callable[[Config, Models], Service]
 
 
-def serve(config: Config, openers: list[Opener], workers: int) -> None:
+def serve(config: Config, places: list[tuple[Protocol, Opener]], workers: int) -> None:
+    """Speak each protocol on the socket that its opener gives, until told to stop."""
     warm_up()
+    models = Models(config.model)
+    services = {protocol: protocol(config, models) for protocol, _ in places}
     gc.freeze()  # so that the workers go on sharing these pages
     signal.signal(signal.SIGCHLD, lambda *_: None)  # some systems discard it otherwise
     signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
@@ -36,13 +42,16 @@ def serve(config: Config, openers: list[Opener], workers: int) -> None:
             signal.signal(number, signal.SIG_IGN)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
-        Worker(config, listeners, lifeline).run()
+        Worker(config, entrances, lifeline).run()
 
     with ExitStack() as stack:
-        listeners = [stack.enter_context(opener()) for opener in openers]
-        for listener in listeners:
+        entrances = [
+            Entrance(stack.enter_context(opener()), services[protocol])
+            for protocol, opener in places
+        ]
+        for listener, service in entrances:
             listener.setblocking(False)
-            config.log_message(f"listening on {_place(listener)}")
+            config.log_message(f"{service.greeting} {_place(listener)}")
         while True:
             running.update([fork(work, config.log_fault) for _ in range(workers - len(running))])
             if signal.sigwait(_SIGNALS) in _STOPS:

@@ -30,3 +30,16 @@ def serve(socket_path, tmp_path):
     for daemon in daemons:
         assert "internal" not in daemon.log
         assert "Traceback" not in daemon.log
+
+
+@pytest.fixture
+def serve_both(serve, socket_path):
+    """As spamd and as a milter, each on a Unix socket."""
+    sockets = ["--socket", socket_path, "--milter-socket", socket_path.with_name("milter")]
+    return lambda model, *arguments: serve(model, *sockets, *arguments)
+
+
+@pytest.fixture
+def users(tmp_path):
+    (tmp_path / "users").mkdir()
+    return tmp_path / "users"

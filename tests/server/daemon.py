@@ -1,5 +1,7 @@
 """Run `spamnb serve`, and talk to it as spamc and as a bare client."""
 
+import os
+import pwd
 import re
 import socket
 import subprocess
@@ -7,11 +9,16 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
+
 from tests.support import SPAMNB, UNSEEN, need
 
 SPAM = (UNSEEN / "spam-prize.eml").read_bytes()
 HAM = (UNSEEN / "ham-meeting.eml").read_bytes()
 PATIENCE_SECONDS = 60
+ME = pwd.getpwuid(os.getuid()).pw_name
+
+needs_root = pytest.mark.skipif(os.getuid() != 0, reason="only root can act as another account")
 
 
 def request(verb, raw=b"", *headers, version="1.5"):
@@ -56,6 +63,15 @@ def megabytes(pid, field="VmRSS"):
     return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
+def connect(place, data=b""):
+    client = socket.socket(socket.AF_UNIX if isinstance(place, str) else socket.AF_INET)
+    client.connect(place)
+    client.settimeout(PATIENCE_SECONDS)
+    if data:
+        client.sendall(data)
+    return client
+
+
 class Daemon:
     def __init__(self, log, arguments):
         self._log = log
@@ -63,10 +79,17 @@ class Daemon:
             self.process = subprocess.Popen([SPAMNB, "serve", *map(str, arguments)], stderr=file)
 
     def wait_until_listening(self):
-        found = eventually(lambda: re.search(r"listening on (.*)\n", self._running_log()))
-        host, _, port = found[1].partition(" port ")
-        self.place = (host, int(port)) if port else host
+        self.place = self._place_after("spamnb: listening on")
         assert self.ask(b"PING SPAMC/1.5\r\n\r\n") == b"SPAMD/1.5 0 PONG\r\n"
+
+    @property
+    def milter(self):
+        return self._place_after("milter listening on")
+
+    def _place_after(self, words):
+        found = eventually(lambda: re.search(rf"{words} (.*)\n", self._running_log()))
+        host, _, port = found[1].partition(" port ")
+        return (host, int(port)) if port else host
 
     def _running_log(self):
         assert self.process.poll() is None, self.log
@@ -81,12 +104,7 @@ class Daemon:
         return children(self.process.pid)
 
     def connect(self, data=b""):
-        client = socket.socket(socket.AF_UNIX if isinstance(self.place, str) else socket.AF_INET)
-        client.connect(self.place)
-        client.settimeout(PATIENCE_SECONDS)
-        if data:
-            client.sendall(data)
-        return client
+        return connect(self.place, data)
 
     def ask(self, data):
         client = self.connect(data)

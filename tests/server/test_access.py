@@ -5,17 +5,8 @@ import shutil
 import pytest
 
 from spamnb.server.config import CACHED_MODELS
-from tests.server.daemon import SPAM, body_of, code_of, lesson, request
+from tests.server.daemon import ME, SPAM, body_of, code_of, lesson, needs_root, request
 from tests.support import SAMPLE, spamnb, status
-
-ME = pwd.getpwuid(os.getuid()).pw_name
-needs_root = pytest.mark.skipif(os.getuid() != 0, reason="only root can act as another account")
-
-
-@pytest.fixture
-def users(tmp_path):
-    (tmp_path / "users").mkdir()
-    return tmp_path / "users"
 
 
 @pytest.fixture

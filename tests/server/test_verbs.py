@@ -145,5 +145,7 @@ def test_the_log_has_one_line_a_message_and_none_of_its_text(serve, sample_model
     daemon.ask(request("REPORT", mail("confidential", "confidential"), "User: a\x1b[2J\rb"))
     eventually(lambda: "REPORT" in daemon.log)
     _, line = daemon.log.splitlines()
-    assert re.fullmatch(r"spamnb: REPORT verdict=\w+ log-odds=\S+ bytes=\d+ ms=\S+ user=\S+", line)
+    assert re.fullmatch(
+        r"spamnb: REPORT verdict=\w+ log-odds=\S+ bytes=\d+ ms=\S+ user=\S+ message-id=\S+", line
+    )
     assert line.isprintable()

@@ -5,6 +5,8 @@ import re
 import zlib
 from typing import NamedTuple
 
+from spamnb.server.headers import rounded
+
 PONG = b"SPAMD/1.5 0 PONG\r\n"
 OK = b"SPAMD/1.1 0 EX_OK\r\n"
 END_OF_HEAD = re.compile(rb"\n\r?\n")
@@ -12,7 +14,6 @@ END_OF_HEAD = re.compile(rb"\n\r?\n")
 _FIRST_LINE = re.compile(
     rb"(PROCESS|HEADERS|CHECK|SYMBOLS|REPORT|REPORT_IFSPAM|TELL|PING|SKIP) SPAMC/(\d\.\d)\r?"
 )
-_MOST_TENTHS = 9_999_999  # spamc reads numbers in single precision
 
 
 class Refusal(Exception):
@@ -73,10 +74,7 @@ def decompressed(request: Request, body: bytes, max_size: int) -> bytes:
 
 
 def spam_header(is_spam: bool, log_odds: float, threshold: float) -> bytes:
-    """Exim ignores True and False and tests score >= threshold, so the score must say the same."""
-    score, limit = _tenths(log_odds), _tenths(threshold)
-    score = max(score, limit) if is_spam else min(score, limit - 1)
-    return b"Spam: %r ; %.1f / %.1f\r\n" % (is_spam, score / 10, limit / 10)
+    return b"Spam: %r ; %.1f / %.1f\r\n" % (is_spam, *rounded(is_spam, log_odds, threshold))
 
 
 def scored_reply(request: Request, spam: bytes, body: bytes | None) -> bytes:
@@ -84,7 +82,3 @@ def scored_reply(request: Request, spam: bytes, body: bytes | None) -> bytes:
     if body is None or request.version < b"1.3":
         return b"".join((OK, spam, b"\r\n", body or b""))
     return b"".join((OK, b"Content-length: %d\r\n" % len(body), spam, b"\r\n", body))
-
-
-def _tenths(number: float) -> int:
-    return round(max(-_MOST_TENTHS, min(_MOST_TENTHS, number * 10)))

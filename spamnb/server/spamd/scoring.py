@@ -1,54 +1,31 @@
 """Answer the verbs that ask for a verdict."""
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
-from importlib import import_module
 
 from spamnb.features.tokenizer import tokenize
 from spamnb.mail.message import Message
-from spamnb.mail.stamp import stamp
-from spamnb.scoring.delivery import judge
+from spamnb.mail.stamp import _line_ending, _without_field, stamp
 from spamnb.scoring.explanation import explain
-from spamnb.scoring.verdict import HEADER, SPAM, Verdict
+from spamnb.scoring.scorer import Scorer
+from spamnb.scoring.verdict import SPAM, Verdict
+from spamnb.server.config import Config
+from spamnb.server.headers import field_names, symbols, verdict_headers
+from spamnb.server.judging import judged
 from spamnb.server.models import Models
 from spamnb.server.spamd.protocol import Request, scored_reply, spam_header
 
-_THRESHOLD_WITHOUT_MODEL = 5.0  # spamd's usual one
 _REPORTED_EACH_WAY = 5
 _LONGEST_REPORTED_TOKEN = 60
 _START_OF_BODY = re.compile(rb"\r\n\r\n|\n\n")  # as spamc finds it
-# HTML, Chinese, and an undeclared legacy charset: each loads a library on first use.
-_WARM_UP = (
-    b"Subject: a\nContent-Type: text/html; charset=utf-8\n\n"
-    + '<p style="color:red"><a href="http://example.com/">é</a>你好世界'.encode(),
-    b"Subject: a\n\n" + "Добрый день, это письмо без кодировки".encode("cp1251"),
-)
-
-
-def warm_up() -> None:
-    import_module("spamnb.scoring.loaded_column")
-    for raw in _WARM_UP:
-        # Should a library be broken, the requests that need it will say so.
-        with suppress(Exception):
-            tokenize(Message(raw))
 
 
 def score(
-    request: Request,
-    raw: bytes,
-    models: Models,
-    user_folder: str | None,
-    log_fault: Callable[[str], None],
+    request: Request, raw: bytes, config: Config, models: Models, user_folder: str | None
 ) -> tuple[bytes, Verdict]:
     """The reply, and the verdict in it."""
-    threshold = _THRESHOLD_WITHOUT_MODEL
     evidence: list[tuple[str, float]] = []
 
-    def decide() -> Verdict:
-        nonlocal threshold
-        scorer = models.scorer(user_folder)
-        threshold = scorer.threshold
+    def decide(scorer: Scorer) -> Verdict:
         if not request.verb.startswith("REPORT"):
             return scorer.score(raw)
         explanation = explain(scorer, raw)
@@ -56,24 +33,37 @@ def score(
             evidence.extend(side)
         return explanation.verdict
 
-    verdict = judge(decide, log_fault)
-    spam = spam_header(verdict.label == SPAM, verdict.log_odds, threshold)
-    return scored_reply(request, spam, _body(request.verb, raw, verdict, evidence)), verdict
+    verdict, threshold = judged(models, user_folder, decide, config.log_fault)
+    is_spam = verdict.label == SPAM
+    body: bytes | None
+    match request.verb:
+        case "PROCESS":
+            body = _stamped(raw, verdict, threshold, config)
+        case "HEADERS":
+            body = _without_body(_stamped(raw, verdict, threshold, config), raw)
+        case "CHECK":
+            body = None
+        case "SYMBOLS":
+            body = symbols(verdict)
+        case "REPORT_IFSPAM" if not is_spam:
+            body = b""
+        case _:
+            body = _report(verdict, evidence)
+    return scored_reply(request, spam_header(is_spam, verdict.log_odds, threshold), body), verdict
 
 
-def _body(
-    verb: str, raw: bytes, verdict: Verdict, evidence: list[tuple[str, float]]
-) -> bytes | None:
-    if verb in ("PROCESS", "HEADERS"):
-        stamped = stamp(raw, HEADER, verdict.header_value())
-        return stamped if verb == "PROCESS" else _without_body(stamped, raw)
-    if verb == "CHECK":
-        return None
-    if verb == "SYMBOLS":
-        names = (re.sub(r"\W", "_", name) for name in (verdict.label, verdict.reason) if name)
-        return ",".join(f"SPAMNB_{name.upper()}" for name in names).encode()
-    if verb == "REPORT_IFSPAM" and verdict.label != SPAM:
-        return b""
+def _stamped(raw: bytes, verdict: Verdict, threshold: float, config: Config) -> bytes:
+    fields = verdict_headers(verdict, threshold, config.spamassassin_headers)
+    for name in reversed(field_names(config.spamassassin_headers)):
+        raw = (
+            stamp(raw, name, fields[name])
+            if name in fields
+            else _without_field(raw, name, _line_ending(raw))
+        )
+    return raw
+
+
+def _report(verdict: Verdict, evidence: list[tuple[str, float]]) -> bytes:
     # Exim copies the report into a header, so the mail's words must be plain ASCII.
     lines = (
         f"{share:+8.3f}  {ascii(token)[1:-1][:_LONGEST_REPORTED_TOKEN]}\n"

@@ -9,55 +9,58 @@ from time import monotonic
 
 from spamnb.server.config import MAX_OPEN_TELLS, MAX_RUNNING_TELLS, Config
 from spamnb.server.connection import Connection, Steps
+from spamnb.server.logs import message_fields, quoted, verdict_fields
 from spamnb.server.models import Models
 from spamnb.server.processes import fork
 from spamnb.server.spamd import access
 from spamnb.server.spamd.protocol import PONG, Refusal, Request
+from spamnb.server.spamd.reading import read_head, read_message
 from spamnb.server.spamd.scoring import score
 from spamnb.server.spamd.telling import lesson_of, tell
 
-_LONGEST_LOGGED_NAME = 64
 
+class Spamd:
+    greeting = "listening on"
 
-class Service:
-    def __init__(self, config: Config) -> None:
-        self._config = config
-        self._models = Models(config.model)
+    def __init__(self, config: Config, models: Models) -> None:
+        self._config, self._models = config, models
         self._tells: list[Connection] = []
 
     def converse(self, connection: Connection) -> Steps[None]:
-        refused = False
         try:
-            reply, line = yield from self._answer(connection)
-        except Refusal as refusal:
-            reply, line, refused = refusal.reply, f"refused: {refusal}", True
-        if refused:  # outside the handler, whose traceback holds the message
-            self._config.log_fault(line)
-            yield from connection.send(reply)
-            yield from connection.drain()
+            yield from self._answer(connection)
             return
+        except Refusal as refusal:
+            reply, reason = refusal.reply, str(refusal)
+        # Outside the handler, whose traceback holds the message.
+        self._config.log_fault(f"refused: {reason}")
         yield from connection.send(reply)
-        connection.client.close()  # first, so that the client does not wait for the log
-        if line:
-            self._config.log_message(line)
+        yield from connection.drain()
 
-    def _answer(self, connection: Connection) -> Steps[tuple[bytes, str]]:
-        """The reply, and the line for the log."""
-        request = yield from connection.read_head()
+    def farewell(self, reason: str) -> bytes:
+        return Refusal(os.EX_TEMPFAIL, reason).reply
+
+    def _answer(self, connection: Connection) -> Steps[None]:
+        config = self._config
+        request, start = yield from read_head(connection)
         if request is None or request.verb == "SKIP":
-            return b"", ""
+            return
         if request.verb == "PING":
-            return PONG, ""
-        raw = yield from connection.read_message(request)
+            yield from connection.send(PONG)
+            return
+        raw = yield from read_message(connection, request, start, config.max_size)
         started, user = monotonic(), request.user
         if request.verb == "TELL":
             reply, outcome = yield from self._tell(connection, request, raw)
         else:
-            folder = access.usable_folder(self._config, connection.client, user)
-            reply, verdict = score(request, raw, self._models, folder, self._config.log_fault)
-            outcome = f"verdict={verdict.label} log-odds={verdict.log_odds:+.2f}"
-        cost = f"bytes={len(raw)} ms={(monotonic() - started) * 1000:.1f}"
-        return reply, f"{request.verb} {outcome} {cost} user={user[:_LONGEST_LOGGED_NAME]!r}"
+            folder = access.usable_folder(config, connection.client, user)
+            reply, verdict = score(request, raw, config, self._models, folder)
+            outcome = verdict_fields(verdict)
+        line = f"{request.verb} {outcome} {message_fields(raw, user, started)}"
+        del raw  # a slow reader holds only its reply
+        yield from connection.send(reply)
+        connection.client.close()  # first, so that the client does not wait for the log
+        config.log_message(line)
 
     def _tell(
         self, connection: Connection, request: Request, raw: bytes
@@ -75,7 +78,7 @@ class Service:
             reply = yield from self._aside(lambda: tell(self._config, folder, label, raw))
         finally:
             self._tells.remove(connection)
-        lesson = f"learn={label[:_LONGEST_LOGGED_NAME]!r}" if label else "forget"
+        lesson = f"learn={quoted(label)}" if label else "forget"
         return reply, f"{lesson} changed={'yes' if b'Did' in reply else 'no'}"
 
     def _aside(self, work: Callable[[], bytes]) -> Steps[bytes]:
