@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from spamnb.errors import DamagedModelError, NewerModelError, NoModelError, UnreadableMailError
-from spamnb.scoring.verdict import Verdict, no_verdict
+from spamnb.scoring.verdict import UNSURE, Verdict, no_verdict
 
 _REASONS: list[tuple[type[BaseException], str]] = [
     (NoModelError, "no-model"),
@@ -29,13 +29,25 @@ def judge(score: Callable[[], Verdict], report: Callable[[str], None]) -> Verdic
             else f"unsure: internal-error: {type(error).__name__}"
         )
         return no_verdict(reason or "internal-error")
-    if verdict.reason:
+    if verdict.label == UNSURE and verdict.reason:
         report(f"unsure: {verdict.reason}")
     return verdict
 
 
 def to_syslog(line: str) -> None:
+    """A fault, for the mail log."""
+    _syslog(ascii(line)[1:-1], is_fault=True)
+
+
+def log_verdict(verdict: Verdict, raw: bytes, user: str) -> None:
+    """One line for the mail log, as the daemon would write it."""
+    from spamnb.scoring.log_lines import message_fields, verdict_fields
+
+    _syslog(f"FILTER {verdict_fields(verdict)} {message_fields(raw, user)}", is_fault=False)
+
+
+def _syslog(line: str, is_fault: bool) -> None:
     import syslog
 
     syslog.openlog("spamnb", syslog.LOG_PID, syslog.LOG_MAIL)
-    syslog.syslog(syslog.LOG_WARNING, ascii(line)[1:-1])
+    syslog.syslog(syslog.LOG_WARNING if is_fault else syslog.LOG_INFO, line)

@@ -25,7 +25,7 @@ _REJECTING_NEEDS = "--reject-above needs --milter-socket or --milter-port"
     epilog="""\b
 Examples:
   spamnb serve --socket ~/.spamnb.sock
-  spamc -U ~/.spamnb.sock < mail.eml
+  spamc -U ~/.spamnb.sock -s 104857600 < mail.eml
   spamnb serve --socket /run/spamnb/socket --group mail --workers 4
   spamnb serve --milter-port 7831 --reject-above 8""",
 )
@@ -33,7 +33,7 @@ Examples:
     "--socket",
     "path",
     type=options.PATH,
-    help="The Unix socket for spamc. Default, if no socket or port is given: $XDG_RUNTIME_DIR/spamnb.sock, else ~/.spamnb.sock.",
+    help="For spamc. Default, with no other socket or port: $XDG_RUNTIME_DIR/spamnb.sock, else ~/.spamnb.sock.",
 )
 @click.option("--group", metavar="NAME", help="Let this group use the sockets too.")
 @click.option("--port", type=_PORT, metavar="N", help="Listen for spamc on this TCP port.")

@@ -5,12 +5,12 @@ import socket
 from time import monotonic
 
 from spamnb.errors import UnreadableMailError
+from spamnb.scoring.log_lines import message_fields, quoted, verdict_fields
 from spamnb.scoring.verdict import SPAM, Verdict
 from spamnb.server.config import SMALL_REQUEST_BYTES, Config
 from spamnb.server.connection import Connection, Steps
 from spamnb.server.headers import field_names, verdict_headers
 from spamnb.server.judging import judged
-from spamnb.server.logs import message_fields, quoted, verdict_fields
 from spamnb.server.milter.protocol import Packets, ProtocolError
 from spamnb.server.milter.session import Arrival, Decision, Session
 from spamnb.server.models import Models

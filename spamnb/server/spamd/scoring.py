@@ -2,9 +2,7 @@
 
 import re
 
-from spamnb.features.tokenizer import tokenize
-from spamnb.mail.message import Message
-from spamnb.mail.stamp import _line_ending, _without_field, stamp
+from spamnb.mail.stamp import stamp, unstamped
 from spamnb.scoring.explanation import explain
 from spamnb.scoring.scorer import Scorer
 from spamnb.scoring.verdict import SPAM, Verdict
@@ -55,11 +53,7 @@ def score(
 def _stamped(raw: bytes, verdict: Verdict, threshold: float, config: Config) -> bytes:
     fields = verdict_headers(verdict, threshold, config.spamassassin_headers)
     for name in reversed(field_names(config.spamassassin_headers)):
-        raw = (
-            stamp(raw, name, fields[name])
-            if name in fields
-            else _without_field(raw, name, _line_ending(raw))
-        )
+        raw = stamp(raw, name, fields[name]) if name in fields else unstamped(raw, name)
     return raw
 
 

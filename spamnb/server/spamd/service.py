@@ -7,9 +7,9 @@ from contextlib import suppress
 from select import POLLIN
 from time import monotonic
 
+from spamnb.scoring.log_lines import message_fields, quoted, verdict_fields
 from spamnb.server.config import MAX_OPEN_TELLS, MAX_RUNNING_TELLS, Config
 from spamnb.server.connection import Connection, Steps
-from spamnb.server.logs import message_fields, quoted, verdict_fields
 from spamnb.server.models import Models
 from spamnb.server.processes import fork
 from spamnb.server.spamd import access

@@ -16,10 +16,12 @@ def verdict_fields(verdict: Verdict) -> str:
     return f"verdict={verdict.label} log-odds={verdict.log_odds:+.2f}{reason}"
 
 
-def message_fields(raw: bytes, user: str, started: float) -> str:
+def message_fields(raw: bytes, user: str, started: float | None = None) -> str:
     """What the message cost since `started`, whom it was for, and how to find it in other logs."""
     found = _IDENTIFIER.search(field_value(raw[: header_end(raw)], b"Message-ID") or b"")
-    cost = f"bytes={len(raw)} ms={(monotonic() - started) * 1000:.1f}"
+    cost = f"bytes={len(raw)}"
+    if started is not None:
+        cost += f" ms={(monotonic() - started) * 1000:.1f}"
     return f"{cost} user={quoted(user)} message-id={quoted(found[0] if found else b'')}"
 
 
