@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from spamnb.server.users import Users
+from spamnb.server.users.names import Users
 
 BACKLOG = 1024
 MAX_HEAD_BYTES = 8 * 1024  # of a spamd request

@@ -13,7 +13,7 @@ from spamnb.mail.limits import MAX_MESSAGE_BYTES
 from spamnb.scoring.folder import model_folder
 from spamnb.server.config import Config
 from spamnb.server.listeners import LOOPBACK, default_socket, tcp_listener, unix_listener
-from spamnb.server.users import Users
+from spamnb.server.users.names import Users
 
 _PORT = click.IntRange(0, 65535)
 _GROUP_NEEDS = "--group needs a --socket or --milter-socket in a folder that the group can reach"

@@ -8,7 +8,7 @@ from struct import Struct
 
 from spamnb.server.config import Config
 from spamnb.server.spamd.protocol import Refusal
-from spamnb.server.users import Users
+from spamnb.server.users.names import Users
 
 # Linux's process, user and group. OpenBSD has an option of the same name, in another order.
 _CREDENTIALS = Struct("iII")
