@@ -1,7 +1,6 @@
 """Open the sockets that clients connect to."""
 
 import errno
-import fcntl
 import os
 import socket
 import stat
@@ -10,6 +9,7 @@ from contextlib import contextmanager, suppress
 
 from spamnb.errors import BusyError, UnavailableError, UsageError
 from spamnb.server.config import BACKLOG
+from spamnb.server.processes import locked
 
 LOOPBACK = "127.0.0.1"
 _LONGEST_PATH_BYTES = 103  # on the strictest system
@@ -31,7 +31,8 @@ def unix_listener(path: str, gid: int | None, option: str) -> Iterator[socket.so
             f"a socket's path needs 1 to {_LONGEST_PATH_BYTES} bytes; give another {option}"
         )
     with socket.socket(socket.AF_UNIX) as listener:
-        with _locked(os.path.dirname(path) or "."):
+        # Or of two daemons that start together, one could take the other's socket for stale.
+        with locked(os.path.dirname(path) or "."):
             _clear_stale(path, option)
             _bind(listener, path, 0o600 if gid is None else 0o660)
             ours = os.lstat(path)
@@ -54,18 +55,6 @@ def tcp_listener(address: str, port: int, option: str) -> socket.socket:
         raise UnavailableError(
             f"cannot listen on {address} port {port}: {error}; give another --address or {option}"
         ) from None
-
-
-@contextmanager
-def _locked(folder: str) -> Iterator[None]:
-    """Or of two daemons that start together, one could take the other's socket for stale."""
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        with suppress(OSError):  # not every file system has locks
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _clear_stale(path: str, option: str) -> None:

@@ -4,53 +4,61 @@ import errno
 import os
 import stat
 from contextlib import suppress
+from typing import NamedTuple
 
-from spamnb.errors import NoModelError
-from spamnb.scoring.folder import OVERLAY, TABLES
+from spamnb.errors import NoModelError, SpamnbError
+from spamnb.scoring.folder import OVERLAY, TABLES, TRACES
 from spamnb.scoring.scorer import Scorer
 from spamnb.server.config import CACHED_MODELS
+from spamnb.server.users.personal import PersonalScorer
+from spamnb.server.users.traces import Trace, read_traces
 
-_ENOUGH_CORRECTIONS = 100
 _Version = tuple[int, int, int, int] | None
+
+
+class _Open(NamedTuple):
+    versions: list[_Version]
+    scorer: Scorer
+    traces: dict[bytes, Trace]
 
 
 class Models:
     def __init__(self, site: str) -> None:
         self._site = site
-        self._open: dict[str, tuple[tuple[_Version, _Version], Scorer]] = {}
+        self._open: dict[str, _Open] = {}
+        """By folder, the last used last."""
 
-    def scorer(self, user_folder: str | None) -> Scorer:
-        """The site's, until the user's own has learned enough to do as well."""
-        own = None
+    def load_site(self) -> None:
+        """Read its weights now, which the first requests would otherwise fetch one by one."""
+        with suppress(SpamnbError, OSError):  # each request will report it
+            for column in self._current(self._site).scorer.weights.columns:
+                column.load()
+
+    def scorer(self, user_folder: str | None) -> Scorer | PersonalScorer:
+        """The site's, with the user's own on top if they have one."""
+        own = site = None
         if user_folder:
             refuse_links(user_folder)
             with suppress(NoModelError):
                 own = self._current(user_folder)
-        if own is None or not own.trained:
-            return self._current(self._site)
-        if _is_a_few_corrections(own):
-            with suppress(NoModelError):
-                if (site := self._current(self._site)).trained:
-                    return site
-        return own
+        if own is None:
+            return self._current(self._site).scorer
+        with suppress(NoModelError):
+            site = self._current(self._site).scorer
+        return PersonalScorer(own.scorer, site, own.traces)
 
-    def _current(self, folder: str) -> Scorer:
+    def _current(self, folder: str) -> _Open:
+        is_site = folder == self._site
         # Looked at before opening, so that a change in between is found by the next request.
-        versions = _version(f"{folder}/{TABLES}"), _version(f"{folder}/{OVERLAY}")
+        files = (TABLES, OVERLAY) if is_site else (TABLES, OVERLAY, TRACES)
+        versions = [_version(f"{folder}/{name}") for name in files]
         entry = self._open.pop(folder, None)
-        if entry is None or entry[0] != versions:
-            entry = versions, Scorer.open(folder)
+        if entry is None or entry.versions != versions:
+            entry = _Open(versions, Scorer.open(folder), {} if is_site else read_traces(folder))
         self._open[folder] = entry
         if len(self._open) > CACHED_MODELS:
             del self._open[next(iter(self._open))]
-        return entry[1]
-
-
-def _is_a_few_corrections(scorer: Scorer) -> bool:
-    """Such a model misses most spam, so a user who corrects would be worse off than one who does not."""
-    messages = scorer.messages
-    only_corrections = scorer.facts.corrections >= sum(messages.values())
-    return only_corrections and min(messages["ham"], messages["spam"]) < _ENOUGH_CORRECTIONS
+        return entry
 
 
 def refuse_links(user_folder: str) -> None:

@@ -1,7 +1,9 @@
-"""Run a function in a child process."""
+"""Run a function in a child process, and let processes take turns."""
 
+import fcntl
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 
 def fork(work: Callable[[], object], log_fault: Callable[[str], None]) -> int:
@@ -15,6 +17,17 @@ def fork(work: Callable[[], object], log_fault: Callable[[str], None]) -> int:
         log_fault(described(error))
     finally:
         os._exit(os.EX_SOFTWARE)
+
+
+@contextmanager
+def locked(folder: str) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        with suppress(OSError):  # not every file system has locks
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def described(error: BaseException) -> str:

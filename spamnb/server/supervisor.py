@@ -28,6 +28,7 @@ def serve(config: Config, places: list[tuple[Protocol, Opener]], workers: int) -
     """Speak each protocol on the socket that its opener gives, until told to stop."""
     warm_up()
     models = Models(config.model)
+    models.load_site()
     services = {protocol: protocol(config, models) for protocol, _ in places}
     gc.freeze()  # so that the workers go on sharing these pages
     signal.signal(signal.SIGCHLD, lambda *_: None)  # some systems discard it otherwise

@@ -47,6 +47,10 @@ def body_of(reply):
     return reply.partition(b"\r\n\r\n")[2]
 
 
+def symbols(daemon, user, raw=SPAM):
+    return body_of(daemon.ask(request("SYMBOLS", raw, f"User: {user}")))
+
+
 def eventually(condition):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (result := condition()):

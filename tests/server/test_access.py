@@ -1,12 +1,13 @@
 import os
 import pwd
 import shutil
+import subprocess
 
 import pytest
 
 from spamnb.server.config import CACHED_MODELS
-from tests.server.daemon import ME, SPAM, body_of, code_of, lesson, needs_root, request
-from tests.support import SAMPLE, spamnb, status
+from tests.server.daemon import ME, SPAM, code_of, lesson, needs_root, request, symbols
+from tests.support import spamnb, status
 
 
 @pytest.fixture
@@ -16,10 +17,6 @@ def lenient(model):
     return model
 
 
-def symbols(daemon, user):
-    return body_of(daemon.ask(request("SYMBOLS", SPAM, f"User: {user}")))
-
-
 def test_a_user_has_their_own_model_and_no_other(serve, sample_model, lenient, users):
     for name in (ME, "other"):
         shutil.copytree(lenient, users / name)
@@ -27,18 +24,8 @@ def test_a_user_has_their_own_model_and_no_other(serve, sample_model, lenient, u
     assert daemon.spamc("-y", stdin=SPAM).stdout == b"SPAMNB_HAM"
     assert code_of(daemon.ask(request("CHECK", SPAM, "User: other"))) == os.EX_NOPERM
     assert code_of(daemon.ask(lesson("spam", SPAM, "User: other"))) == os.EX_NOPERM
+    assert code_of(daemon.ask(request("CHECK", SPAM, f"User: {ME.upper()}"))) == 0
     assert status(users / "other")["messages"] == status(lenient)["messages"]
-
-
-def test_the_site_serves_a_user_until_their_model_is_trained(serve, model, users):
-    daemon = serve(model, "--user-models", users, "--mail-user", ME)
-    before = status(model)["messages"]
-    assert symbols(daemon, "new@example.com") == b"SPAMNB_SPAM"
-    assert list(users.iterdir()) == []
-    assert b"DidSet" in daemon.ask(lesson("ham", SPAM, "User: new@example.com"))
-    assert status(users / "new@example.com")["messages"] == {"ham": 1, "spam": 0}
-    assert symbols(daemon, "new@example.com") == b"SPAMNB_SPAM"
-    assert status(model)["messages"] == before
 
 
 def test_a_name_cannot_leave_the_folder(serve, sample_model, lenient, users):
@@ -71,7 +58,7 @@ def test_only_so_many_models_stay_open(serve, sample_model, users):
     for number in range(3 * CACHED_MODELS):
         shutil.copytree(sample_model, users / str(number))
         assert symbols(daemon, number) == b"SPAMNB_SPAM"
-    assert len(os.listdir(descriptors)) - before == CACHED_MODELS
+    assert 0 < len(os.listdir(descriptors)) - before <= CACHED_MODELS
 
 
 @needs_root
@@ -98,12 +85,19 @@ def test_tcp_is_on_loopback_and_learns_only_if_allowed(serve, model, socket_path
     assert daemon.spamc("-y", stdin=SPAM).stdout == (b"SPAMNB_HAM" if allowed else b"SPAMNB_SPAM")
 
 
-def test_a_few_corrections_do_not_replace_the_sites_model(serve, sample_model, users):
-    for label, opposite in (("ham", "spam"), ("spam", "ham")):
-        spamnb("learn", opposite, SAMPLE / label, "--model", users / "taught")
-    spamnb(
-        "train", "--ham", SAMPLE / "spam", "--spam", SAMPLE / "ham", "--model", users / "trained"
-    )
-    daemon = serve(sample_model, "--user-models", users, "--mail-user", ME)
-    assert symbols(daemon, "taught") == b"SPAMNB_SPAM"
-    assert symbols(daemon, "trained") == b"SPAMNB_HAM"
+def test_unknown_credentials_are_refused_and_not_guessed(serve, model, users, site):
+    with open(site / "sitecustomize.py", "a") as file:
+        print("import numpy, sysconfig; sys.platform = 'openbsd7'", file=file)
+    daemon = serve(model, "--user-models", users, "--mail-user", ME)
+    assert code_of(daemon.ask(request("CHECK", SPAM))) == 0
+    assert code_of(daemon.ask(request("CHECK", SPAM, f"User: {ME}"))) == os.EX_NOPERM
+    assert code_of(daemon.ask(lesson("ham", SPAM))) == os.EX_NOPERM
+
+
+@needs_root
+@pytest.mark.parametrize("in_group", [False, True])
+def test_only_the_group_may_reach_the_milters_socket(serve_both, sample_model, in_group):
+    other = pwd.getpwnam("nobody")
+    daemon = serve_both(sample_model, *["--group", other.pw_gid] * in_group)
+    call = {"user": other.pw_uid, "group": other.pw_gid, "extra_groups": []}
+    assert (subprocess.run(["test", "-w", daemon.milter], **call).returncode == 0) == in_group

@@ -4,13 +4,12 @@ import os
 import socket
 from time import monotonic
 
-from spamnb.errors import UnreadableMailError
 from spamnb.scoring.log_lines import message_fields, quoted, verdict_fields
-from spamnb.scoring.verdict import SPAM, Verdict
+from spamnb.scoring.verdict import SPAM, Verdict, no_verdict
 from spamnb.server.config import SMALL_REQUEST_BYTES, Config
 from spamnb.server.connection import Connection, Steps
 from spamnb.server.headers import field_names, verdict_headers
-from spamnb.server.judging import judged
+from spamnb.server.judging import Judgement, judged
 from spamnb.server.milter.protocol import Packets, ProtocolError
 from spamnb.server.milter.session import Arrival, Decision, Session
 from spamnb.server.models import Models
@@ -48,7 +47,7 @@ class Milter:
 
     def _decide(self, arrival: Arrival) -> Decision:
         config, started = self._config, monotonic()
-        verdict, threshold = self._judged(arrival, None)
+        verdict, threshold, _ = self._judged(arrival, None)
         reject = self._is_rejectable(verdict) and not self._is_spared(arrival)
         recipients = os.fsdecode(b",".join(arrival.recipients))
         config.log_message(
@@ -57,13 +56,11 @@ class Milter:
         )
         return Decision(verdict_headers(verdict, threshold, config.spamassassin_headers), reject)
 
-    def _judged(self, arrival: Arrival, user_folder: str | None) -> tuple[Verdict, float]:
-        def score(scorer):
-            if not arrival.is_whole:
-                raise UnreadableMailError(f"the message is over {self._config.max_size} bytes")
-            return scorer.score(arrival.raw)
-
-        return judged(self._models, user_folder, score, self._config.log_fault)
+    def _judged(self, arrival: Arrival, user_folder: str | None) -> Judgement:
+        if not arrival.is_whole:
+            self._config.log_fault(f"unsure: the message is over {self._config.max_size} bytes")
+            return Judgement(no_verdict("too-large"))
+        return judged(arrival.raw, self._models, user_folder, self._config.log_fault)
 
     def _is_rejectable(self, verdict: Verdict) -> bool:
         limit = self._config.reject_above
@@ -77,7 +74,7 @@ class Milter:
             return False
         folders = {users.model_of(os.fsdecode(address)) for address in arrival.recipients}
         return any(
-            self._judged(arrival, folder)[0].label != SPAM
+            self._judged(arrival, folder).verdict.label != SPAM
             for folder in folders
             if folder and os.path.exists(folder)
         )

@@ -1,10 +1,9 @@
 """Answer the verbs that ask for a verdict."""
 
 import re
+from collections.abc import Sequence
 
 from spamnb.mail.stamp import stamp, unstamped
-from spamnb.scoring.explanation import explain
-from spamnb.scoring.scorer import Scorer
 from spamnb.scoring.verdict import SPAM, Verdict
 from spamnb.server.config import Config
 from spamnb.server.headers import field_names, symbols, verdict_headers
@@ -21,17 +20,8 @@ def score(
     request: Request, raw: bytes, config: Config, models: Models, user_folder: str | None
 ) -> tuple[bytes, Verdict]:
     """The reply, and the verdict in it."""
-    evidence: list[tuple[str, float]] = []
-
-    def decide(scorer: Scorer) -> Verdict:
-        if not request.verb.startswith("REPORT"):
-            return scorer.score(raw)
-        explanation = explain(scorer, raw)
-        for side in explanation.strongest(_REPORTED_EACH_WAY):
-            evidence.extend(side)
-        return explanation.verdict
-
-    verdict, threshold = judged(models, user_folder, decide, config.log_fault)
+    reported = _REPORTED_EACH_WAY if request.verb.startswith("REPORT") else 0
+    verdict, threshold, evidence = judged(raw, models, user_folder, config.log_fault, reported)
     is_spam = verdict.label == SPAM
     body: bytes | None
     match request.verb:
@@ -57,7 +47,7 @@ def _stamped(raw: bytes, verdict: Verdict, threshold: float, config: Config) -> 
     return raw
 
 
-def _report(verdict: Verdict, evidence: list[tuple[str, float]]) -> bytes:
+def _report(verdict: Verdict, evidence: Sequence[tuple[str, float]]) -> bytes:
     # Exim copies the report into a header, so the mail's words must be plain ASCII.
     lines = (
         f"{share:+8.3f}  {ascii(token)[1:-1][:_LONGEST_REPORTED_TOKEN]}\n"

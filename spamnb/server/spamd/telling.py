@@ -3,11 +3,15 @@
 import os
 
 from spamnb.errors import BadInputError, BusyError, NoModelError, SpamnbError, UsageError
+from spamnb.features.tokenizer import tokenize
 from spamnb.mail.identity import digest
+from spamnb.mail.message import Message
 from spamnb.parallel.workers import Workers
 from spamnb.server.config import Config
 from spamnb.server.models import refuse_links
+from spamnb.server.processes import locked
 from spamnb.server.spamd.protocol import OK, Refusal, Request
+from spamnb.server.users.traces import Features, Trace, read_traces, write_traces
 from spamnb.training.corrections import forget, learn
 from spamnb.training.examples import example_of
 
@@ -29,17 +33,39 @@ def lesson_of(request: Request) -> str | None:
 def tell(config: Config, folder: str, label: str | None, raw: bytes) -> bytes:
     """The reply. This may wait for the model's lock, and may refit the model."""
     try:
-        if folder != config.model:
-            refuse_links(folder)
-        if label is None:
-            done = b"DidRemove: local\r\n" if _forget(folder, raw) else b""
+        if folder == config.model:
+            changed = _teach(folder, label, raw)
         else:
-            new = learn(folder, label, [(example_of(raw), None)], _IN_THIS_PROCESS)
-            done = b"DidSet: local\r\n" if new else b""
+            changed = _teach_user(folder, label, raw)
     except (SpamnbError, OSError) as error:
         config.log_fault(f"cannot learn: {error}")
         return _refusal(error).reply
-    return OK + done + b"\r\n"
+    done = b"DidSet: local\r\n" if label else b"DidRemove: local\r\n"
+    return OK + (done if changed else b"") + b"\r\n"
+
+
+def _teach(folder: str, label: str | None, raw: bytes) -> bool:
+    """Whether the model changed."""
+    if label is None:
+        return bool(_forget(folder, raw))
+    return bool(learn(folder, label, [(example_of(raw), None)], _IN_THIS_PROCESS))
+
+
+def _teach_user(folder: str, label: str | None, raw: bytes) -> bool:
+    """As `_teach`, and keep the traces in step with the corrections."""
+    refuse_links(folder)
+    earlier = read_traces(folder)  # forgetting one message removes the whole file
+    changed = _teach(folder, label, raw)
+    if label is None and not changed:
+        return False
+    with locked(folder):
+        traces, name = earlier | read_traces(folder), digest(raw)
+        traces.pop(name, None)
+        if label is not None:
+            message = Message(raw)
+            traces[name] = Trace.of(Features.of(message, tokenize(message)))
+        write_traces(folder, traces)
+    return changed
 
 
 def _forget(folder: str, raw: bytes) -> int:
