@@ -32,11 +32,9 @@ def lesson_of(request: Request) -> str | None:
 
 def tell(config: Config, folder: str, label: str | None, raw: bytes) -> bytes:
     """The reply. This may wait for the model's lock, and may refit the model."""
+    teach = _teach if folder == config.model else _teach_user
     try:
-        if folder == config.model:
-            changed = _teach(folder, label, raw)
-        else:
-            changed = _teach_user(folder, label, raw)
+        changed = teach(folder, label, raw)
     except (SpamnbError, OSError) as error:
         config.log_fault(f"cannot learn: {error}")
         return _refusal(error).reply
