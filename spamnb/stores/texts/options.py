@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from spamnb.stores import compression, formats, mbox
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+# Workbooks are among them so that the error says what to do.
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods")
 
 
 class TextOptions(NamedTuple):
