@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
+
+from spamnb.features.chinese import FIRST_BYTES, chinese_pairs
 
 # Blank on the screen, though Unicode does not class them as formatting.
 _BLANKS = frozenset("\u034f\u115f\u1160\u17b4\u17b5\u180b\u180c\u180d\u3164\uffa0")
@@ -25,8 +28,10 @@ class _Plain(dict[int, str]):
 _PLAIN = _Plain()
 
 
-def fold(chunk: bytes) -> tuple[bytes, ...]:
+def fold(chunk: bytes) -> Sequence[bytes]:
     """The words, and a marker for each disguise, in a run of UTF-8 with no ASCII gap."""
+    if chunk[0] in FIRST_BYTES and (pairs := chinese_pairs(chunk)):
+        return pairs
     return _cached_fold(chunk) if len(chunk) <= _LONGEST_CACHED else _fold(chunk)
 
 

@@ -33,9 +33,12 @@ def spaced_words(text: str) -> str:
 def _unmixed(word: str) -> list[str]:
     if _LATIN.search(word) and _CYRILLIC_OR_GREEK.search(word):
         as_latin, as_cyrillic = word.translate(_TO_LATIN), word.translate(_TO_CYRILLIC)
-        readings = [] if _CYRILLIC_OR_GREEK.search(as_latin) else [as_latin]
-        if not _LATIN.search(as_cyrillic):
-            # Where both readings are whole, the script with more letters is the true one.
-            readings.insert(2 * len(_LATIN.findall(word)) >= len(word), as_cyrillic)
-        return [(readings or [word])[0], "disguise:look-alike-letters"]
+        is_latin = not _CYRILLIC_OR_GREEK.search(as_latin)
+        is_cyrillic = not _LATIN.search(as_cyrillic)
+        # Where both readings are whole, the script with more letters is the true one.
+        if is_latin and (not is_cyrillic or 2 * len(_LATIN.findall(word)) >= len(word)):
+            word = as_latin
+        elif is_cyrillic:
+            word = as_cyrillic
+        return [word, "disguise:look-alike-letters"]
     return [word]
