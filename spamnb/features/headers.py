@@ -4,12 +4,13 @@ Only the fields named here are read. They are the sender's and the relays', so n
 and no mail program's bookkeeping can become a feature, whatever it is called.
 """
 
-import re
 from functools import lru_cache
 from itertools import chain, pairwise, repeat
 
 from spamnb.features.words import prefixed, shapes, split_words
+from spamnb.mail.authentication import results
 from spamnb.mail.message import Message
+from spamnb.mail.relays import read_relay
 
 _WORDED = (
     {"from", "reply-to", "sender", "to", "organization", "content-language"}
@@ -27,31 +28,22 @@ _ORDERED = (
 )
 _MAX_FIELD = 160
 _MAX_HOPS = 8
-
-_LOCAL_HOP = (
-    *("127.0.0.1", "[::1]", "from localhost"),
-    *("lmtp", "pop3", "imap", "with local", "with https", "with mapi"),
-)
-_RESULT = r"\b(?:spf|dkim|dmarc)=[a-z]+"
+_MAX_HOP_CHARACTERS = 400
+_MAX_INSIDE_HOPS = 50
 
 
 def hops(message: Message) -> list[str]:
-    """Received lines, newest first, without the last local steps, which may follow the filter."""
-    # A hop's queue id and date never come again.
-    lines = [
-        line[:400].partition(";")[0].partition(" id ")[0]
-        for line in message.headers.get("received", ())[: 3 * _MAX_HOPS]
-    ]
-    for skipped, line in enumerate(lines):
-        if _is_remote(line):
-            return lines[skipped:]
+    """Received lines, newest first, without the last steps inside, which may follow the filter."""
+    lines = message.headers.get("received", ())
+    for skipped, line in enumerate(lines[:_MAX_INSIDE_HOPS]):
+        relay = read_relay(line)
+        if relay.is_outside:
+            # Of the last relay, only what a milter is told. Queue ids and dates never come again.
+            return [relay.source[-_MAX_HOP_CHARACTERS:]] + [
+                line[:_MAX_HOP_CHARACTERS].partition(";")[0].partition(" id ")[0]
+                for line in lines[skipped + 1 : skipped + 3 * _MAX_HOPS]
+            ]
     return []
-
-
-@lru_cache(maxsize=1024)
-def _is_remote(hop: str) -> bool:
-    hop = hop.lower()
-    return hop.startswith("from") and not any(map(hop.__contains__, _LOCAL_HOP))
 
 
 def header_tokens(message: Message, route: list[str]) -> list[bytes]:
@@ -103,9 +95,4 @@ def _form_tokens(message: Message) -> list[bytes]:
 
 
 def _authentication_tokens(message: Message) -> list[bytes]:
-    found = []
-    if results := message.headers.get("authentication-results"):
-        found += re.findall(_RESULT, " ".join(results)[:2000].lower())
-    for result in message.headers.get("received-spf", ())[:3]:
-        found += ["spf=" + word.decode() for word in split_words(result[:20])[:1]]
-    return [b"auth:" + result.encode() for result in dict.fromkeys(found)]
+    return [b"auth:" + result.encode() for result in results(message.fields)]

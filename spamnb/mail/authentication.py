@@ -6,61 +6,66 @@ counts if it bears the receiver's name, since the RFC has a receiver remove forg
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 
+from spamnb.mail.fields import Field
 from spamnb.mail.relays import read_relay
 from spamnb.mail.syntax import without_comments
 
-Fields = Iterable[tuple[str, str]]
-
+_RESULTS, _SPF = "authentication-results", "received-spf"
 _MAX_CHARACTERS = 4000
 _MAX_FIELDS = 20
-_RESULT = r"(?:^|;)\s*+(spf|dkim|dmarc)\s*+(?:/\s*+\d\s*+)?=\s*+([a-z]{1,20})"
+_RESULT = r";\s*+(spf|dkim|dmarc)\s*+(?:/\s*+\d\s*+)?=\s*+([a-z]{1,20})"
 _DMARC_FAILURE = r"(?i)(?:^|;)\s*+dmarc\s*+=\s*+fail"
 
 
-def results(fields: Fields) -> list[str]:
+def results(fields: list[Field]) -> list[str]:
     """Such as "spf=pass". The topmost field to name a method speaks for it."""
-    above, beside, _ = _receivers_fields(fields)
+    rest = iter(fields)
+    trusted, receiver = _down_to_relay(rest)
+    if all(name == _SPF for name, _ in trusted):
+        trusted += _just_below(rest, receiver)
     found: list[tuple[str, str]] = []
-    for name, value in above or beside:
+    for name, value in trusted[:_MAX_FIELDS]:
         known = dict(found)
         found += [result for result in _read(name, value) if result[0] not in known]
     return [f"{method}={outcome}" for method, outcome in dict.fromkeys(found)]
 
 
-def fails_dmarc(fields: Fields) -> bool:
+def fails_dmarc(fields: list[Field]) -> bool:
     """Whether any field of the receiver's says so, whatever the others say."""
-    above, beside, lower = _receivers_fields(fields)
+    rest = iter(fields)
+    trusted, receiver = _down_to_relay(rest)
+    # The receiver may have several servers, and a forged failure harms only its forger.
+    trusted += [field for field in rest if field[0] == _RESULTS and _is_by(field[1], receiver)]
     # A receiver quotes the sender's own words, whose brackets could open a comment.
     return any(
         ("dmarc", "fail") in _read(name, value) or re.search(_DMARC_FAILURE, value)
-        for name, value in (*above, *beside, *lower)
-        if name == "authentication-results"
+        for name, value in trusted[:_MAX_FIELDS]
+        if name == _RESULTS
     )
 
 
-def _receivers_fields(fields: Fields) -> tuple[Fields, Fields, Fields]:
-    """Those above the outside relay; and in the receiver's name, next to it and further down."""
-    above: list[tuple[str, str]] = []
-    beside: list[tuple[str, str]] = []
-    lower: list[tuple[str, str]] = []
-    place, receiver = above, ""
+def _down_to_relay(fields: Iterator[Field]) -> tuple[list[Field], str]:
+    """The fields of results above the last outside relay, and the host that wrote its line."""
+    above: list[Field] = []
+    for name, value in fields:
+        if name == "received" and (relay := read_relay(value)).is_outside:
+            return above, relay.receiver
+        if name in (_RESULTS, _SPF):
+            above.append((name, value))
+    return above, ""
+
+
+def _just_below(fields: Iterator[Field], receiver: str) -> list[Field]:
+    """Those in the receiver's name, down to the next relay. Received-SPF names no author."""
+    below = []
     for name, value in fields:
         if name == "received":
-            if place is not above:
-                place = lower
-            elif (relay := read_relay(value)).is_outside:
-                place, receiver = beside, relay.receiver
-        elif name == "authentication-results":
-            if place is above or _is_by(value, receiver):
-                place.append((name, value))
-        elif name == "received-spf" and place is not lower:
-            place.append((name, value))
-    # Received-SPF names no author, so below the line it needs a field that does.
-    if all(name == "received-spf" for name, _ in beside):
-        beside = []
-    return above[:_MAX_FIELDS], beside[:_MAX_FIELDS], lower[:_MAX_FIELDS]
+            break
+        if name == _RESULTS and _is_by(value, receiver):
+            below.append((name, value))
+    return below
 
 
 def _is_by(value: str, receiver: str) -> bool:
@@ -72,6 +77,7 @@ def _is_by(value: str, receiver: str) -> bool:
 
 def _read(name: str, value: str) -> list[tuple[str, str]]:
     value = value[:_MAX_CHARACTERS].lower()
-    if name == "received-spf":
-        return re.findall(_RESULT, "spf=" + value[:20])[:1]
-    return re.findall(_RESULT, without_comments(value, keep_quoted=False))
+    if name == _SPF:
+        return re.findall(_RESULT, ";spf=" + value[:20])[:1]
+    # Exchange starts with a result, where others name themselves.
+    return re.findall(_RESULT, ";" + without_comments(value, keep_quoted=False))

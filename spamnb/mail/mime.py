@@ -1,177 +1,182 @@
-"""A message's MIME tree, from bytes that are first mended where the parser would lose text."""
+"""Split a message into its tree of parts, in one pass and without copying their content.
+
+The work is bounded by construction: each line that starts with "--" is looked up once among the
+open boundaries, however deep the parts lie, and counters end the splitting when they run out.
+"""
 
 import codecs
 import re
-from itertools import islice
-
-from fast_mail_parser import MimeStructureError, ParseError, PyLazyMimePart, parse_email_tree
 
 from spamnb.errors import UnreadableMailError
 from spamnb.mail.charset import to_text
-from spamnb.mail.limits import MAX_HEADER_BYTES, MAX_MESSAGE_BYTES, MAX_NESTING, MAX_PARTS
-from spamnb.mail.transfer import decode_transfer
+from spamnb.mail.fields import header_text
+from spamnb.mail.limits import (
+    MAX_HEADER_BYTES,
+    MAX_MESSAGE_BYTES,
+    MAX_NESTING,
+    MAX_PARTS,
+    start_and_end,
+)
+from spamnb.mail.part import Part
+from spamnb.mail.readers import FORWARD, reader_of
 
-# The parser drops 8-bit bytes from quoted-printable and gives up on damaged base64. Under another
-# header name it hands a part over undecoded, for `transfer` to read.
-TRANSFER_HEADER = "x-kept-content-transfer-encoding"
-_RENAMED = b"\nx-kept-"
-_TRANSFER = re.compile(rb"\n(?=[Cc](?i:ontent-transfer-encoding))")
-_STRAY_HEADER_LINE = re.compile(rb"\n(?![ \t]|[^\s:]+[ \t]*:)(?=.*\n[\w-]+:)")
-# Likewise it copies a forwarded message once for each level that it lies under, unless renamed.
-_UNOPENED = b"/x-kept-rfc822"
-_FORWARD_TYPES = ("message/rfc822", "message/global", "message/x-kept-rfc822")
-# Up to this size no message can cost the parser much, so most mail skips `_tame`.
-_SMALL_BYTES = 64 * 1024
-_MANY_ENCODED_WORDS = 500
-# A line that looks like a boundary, and not like a rule or a patch, with the header under it.
-_PART_HEADER = rb"\n--(?:-*+[^\s-]\S*+[ \t]*+(?=\n)|.*+(?=\n[\w-]++:))(?:\n(?!--).++){0,1000000}"
-_TOO_MANY = f"it has more than {MAX_PARTS} parts"
-_TOO_LONG = f"its header is longer than {MAX_HEADER_BYTES >> 20} MiB"
-_TOO_DEEP = f"its parts are nested more than {MAX_NESTING} deep"
+_MAX_DASHED_LINES = 300_000  # more than a megabyte can hold
+_MANY_PARTS = 1000
+_DASHES = re.compile(rb"\n(--.*+)")
+_USED_BOUNDARY = rb"\n(--\S++)[ \t]*+\n(?i:content-)"
+# The field that we stamp, at the top or under a first line that must stay first.
+_OUR_FIELD = re.compile(rb"(?:.++\n(?:[ \t].*+\n){0,9})??(X-(?:Spamnb|Bogosity): .*+\n)")
 
 
-def parse_tree(raw: bytes) -> PyLazyMimePart:
-    """Raises UnreadableMailError for what is not mail or is past a limit."""
-    if len(raw) > MAX_MESSAGE_BYTES:
-        raise UnreadableMailError(f"it is larger than {MAX_MESSAGE_BYTES >> 20} MiB")
-    mended = _mend(raw)
-    root = _parse(mended)
-    if root.content_type.startswith(("multipart/", "message/")) and (
-        unopened := _check_parts(root)
-    ):
-        root = _parse(_mend_boundary(mended, unopened[0], is_root=unopened[0] is root))
-        _check_parts(root)
-    return root
+class Splitter:
+    """Splits one message and those forwarded in it, which share its limits."""
 
+    def __init__(self) -> None:
+        self.markers: set[str] = set()
+        """The limits that were passed."""
+        self._lines_left, self._parts_left = _MAX_DASHED_LINES, MAX_PARTS
+        self._header_bytes_left = 2 * MAX_HEADER_BYTES
+        self._delimiters = 0
 
-def header(part: PyLazyMimePart, name: str) -> str:
-    """The first value of a header, by its lower-case name."""
-    for found, values in part.headers.items():
-        if found.lower() == name:
-            return values[0]
-    return ""
+    def split(self, raw: bytes) -> Part:
+        """The root part. Raises UnreadableMailError for more than MAX_MESSAGE_BYTES."""
+        if len(raw) > MAX_MESSAGE_BYTES:
+            raise UnreadableMailError(f"it is larger than {MAX_MESSAGE_BYTES >> 20} MiB")
+        raw = _as_sent(raw)
+        blank = raw.find(b"\n\n")
+        root = self._part(raw, 0, len(raw) if blank < 0 else blank, parent=None)
+        if root.is_multipart:
+            for part in [root, *self._add_parts(root, _delimiter_of(root))]:
+                # Where the declared boundary never appears, take the one that does.
+                if not part.children and (used := _used_delimiter(part)):
+                    self._add_parts(part, used)
+        return root
 
+    def _add_parts(self, top: Part, delimiter: bytes) -> list[Part]:
+        """Find the parts under `top`, at any depth. Returns the multiparts among them."""
+        raw, end = top.raw, top.end
+        parents = {delimiter: top}  # by their delimiters, outermost first
+        closed, multiparts = set(), []
+        last: Part | None = None
+        at, blank = top.start - 1, -1
+        while found := self._next_delimiter(raw, at, end, parents, last):
+            delimiter, line_start, at = found
+            if last:
+                last.end, last = line_start, None
+            while next(reversed(parents)) != delimiter:
+                closed.discard(parents.popitem()[0])
+            if raw.startswith(b"--", line_start + 1 + len(delimiter)):
+                closed.add(delimiter)
+                continue
+            self._count_delimiter()
+            if raw.startswith((b"\n" + delimiter + b"\n", b"\n\n" + delimiter + b"\n"), at):
+                continue  # an empty part costs nothing
+            if blank < at:
+                blank = raw.find(b"\n\n", at, end)
+                blank = end if blank < 0 else blank
+            early = self._next_delimiter(raw, at, blank, parents)
+            parent = parents[delimiter]
+            last = self._part(raw, at + 1, early[1] if early else blank, parent)
+            last.end = end
+            # Few mail programs show what follows a closing delimiter.
+            last.is_attached |= delimiter in closed
+            parent.children.append(last)
+            if last.is_multipart:
+                multiparts.append(last)
+                parents.setdefault(_delimiter_of(last), self._adopter(last, parent))
+        return multiparts
 
-def encoded_content(part: PyLazyMimePart) -> bytes:
-    """A part's bytes as they were sent, before any transfer decoding."""
-    try:
-        content = part.content or b""
-    except ParseError:
-        return b""
-    if b"x-kept-" not in content:
-        return content
-    return (b"\n" + content).replace(_RENAMED, b"\n").replace(_UNOPENED, b"/rfc822")[1:]
-
-
-def forwarded_message(part: PyLazyMimePart) -> bytes | None:
-    """The message that this part holds, if it holds one."""
-    if part.content_type not in _FORWARD_TYPES and not part.filename.lower().endswith(".eml"):
+    def _next_delimiter(
+        self, raw: bytes, at: int, end: int, parents: dict[bytes, Part], inside: Part | None = None
+    ) -> tuple[bytes, int, int] | None:
+        """The next one of an open multipart, with the offsets of the line breaks around it."""
+        innermost = next(reversed(parents))
+        # Some mail programs allow anything after a delimiter. In a text, all is read anyway.
+        allows_more = inside is not None and not inside.content_type.startswith(("text", "mess"))
+        for dashes in _DASHES.finditer(raw, at, end):
+            if min(self._lines_left, self._parts_left, self._header_bytes_left) <= 0:
+                self.markers.add("too-many-parts")
+                break
+            self._lines_left -= 1
+            start, at = dashes.span()
+            line = dashes[1].rstrip()
+            if line in parents:
+                return line, start, at
+            if (line := line.removesuffix(b"--")) in parents:
+                return line, start, at
+            if allows_more and line.startswith(innermost):
+                return innermost, start, at
         return None
-    encoding = header(part, TRANSFER_HEADER).lower()
-    return decode_transfer(encoded_content(part), encoding).strip(b"\n") or None
+
+    def _part(self, raw: bytes, start: int, header_end: int, parent: Part | None) -> Part:
+        """The part whose header is at most `raw[start:header_end]`."""
+        self._parts_left -= 1
+        part = self._read_header(raw, start, header_end, parent)
+        if part.is_multipart:
+            first = raw.find(b"\n" + _delimiter_of(part), start, header_end)
+            if first >= 0:  # the blank line is missing
+                part = self._read_header(raw, start, first, parent)
+                part.start = first + 1
+        part.depth = parent.depth + 1 if parent else 0
+        return part
+
+    def _read_header(self, raw: bytes, start: int, end: int, parent: Part | None) -> Part:
+        header = raw[start:end]
+        if len(header) > MAX_HEADER_BYTES:
+            self.markers.add("long-header")
+            header = start_and_end(header, MAX_HEADER_BYTES)
+        self._header_bytes_left -= len(header)
+        if parent is None:
+            return Part(header_text(header, raw), raw, end + 2)
+        is_digest = parent.content_type == "multipart/digest"
+        default_type = "message/rfc822" if is_digest else ""
+        return Part(header.decode(errors="replace"), raw, end + 2, default_type)
+
+    def _adopter(self, multipart: Part, parent: Part) -> Part:
+        """Parts that lie too deep join an ancestor, so that they are still read."""
+        if multipart.depth < MAX_NESTING:
+            return multipart
+        self.markers.add("deep-nesting")
+        return parent
+
+    def _count_delimiter(self) -> None:
+        self._delimiters += 1
+        if self._delimiters == _MANY_PARTS:
+            self.markers.add("too-many-parts")
 
 
 def attached_messages(raw: bytes) -> list[bytes]:
     """The messages forwarded in this one, but not those that they forward in turn."""
-    found, parts = [], [parse_tree(raw)]
+    found, parts = [], [Splitter().split(raw)]
     for part in parts:
-        if inner := forwarded_message(part):
+        if reader_of(part) == FORWARD and (inner := part.data().strip(b"\n")):
             found.append(inner)
-        else:
-            parts += part.children
+        parts += part.children
     return found
 
 
-def _mend(raw: bytes) -> bytes:
+def _as_sent(raw: bytes) -> bytes:
+    """In LF lines, and without what stamping and saving put around a message."""
+    if stamped := _OUR_FIELD.match(raw):
+        raw = raw[: stamped.start(1)] + raw[stamped.end(1) :]
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raw = re.sub(
-            r"(?i)charset\s*=\s*\"?[\w-]+\"?", "charset=utf-8", to_text(raw, "utf-16")
-        ).encode()
+        text = re.sub(r"(?i)charset\s*+=\s*+\"?[\w-]+\"?", "charset=utf-8", to_text(raw, "utf-16"))
+        raw = text.encode()
     raw = raw.removeprefix(codecs.BOM_UTF8).lstrip()
     if b"\r" in raw:
         # Bare CRs end lines only in a file with no LF: elsewhere they may be half a UTF-16 letter.
         raw = raw.replace(b"\r\n" if b"\n" in raw else b"\r", b"\n")
     if raw.startswith((b"From ", b">From ")) and not raw[5:80].lstrip().startswith(b":"):
         raw = raw.partition(b"\n")[2].lstrip()
-    head, gap, body = raw.rstrip(b"\n").partition(b"\n\n")
-    if len(head) > MAX_HEADER_BYTES:
-        raise UnreadableMailError(_TOO_LONG)
-    head = _STRAY_HEADER_LINE.sub(b"\n ", head)
-    if not head.isascii() or b"\x1b" in head:
-        head = _header_as_utf8(head, raw)
-    raw = _TRANSFER.sub(_RENAMED, b"".join((b"\n", head, gap, body)), count=2 * MAX_PARTS)[1:]
-    return _tame(raw, head) if len(raw) > _SMALL_BYTES else raw
+    return raw.rstrip(b"\n")
 
 
-def _tame(raw: bytes, head: bytes) -> bytes:
-    """Refuse or rewrite what would take the parser minutes or gigabytes."""
-    if re.search(rb"(?i)multipart/|message/", head):
-        found = islice(re.finditer(_PART_HEADER, raw), 2 * MAX_PARTS + 1)
-        lengths = [part.end() - part.start() for part in found]
-        if len(lengths) > 2 * MAX_PARTS:  # closing boundaries are among them
-            raise UnreadableMailError(_TOO_MANY)
-        if sum(lengths) > MAX_HEADER_BYTES:
-            raise UnreadableMailError(_TOO_LONG)
-        if len(raw) * MAX_NESTING > MAX_MESSAGE_BYTES:
-            raw = re.sub(rb"/(?i:rfc822)(?![\w-])", _UNOPENED, raw, count=MAX_PARTS)
-    if b"?" in raw and raw.count(b"=?") > _MANY_ENCODED_WORDS:
-        # It seeks the end of each encoded word as far as the end of the line.
-        raw = re.sub(rb"=\?(?=(.{0,1000}+))\1(?=.)", rb"\g<0>\n ", raw, count=MAX_PARTS)
-    return raw
+def _delimiter_of(multipart: Part) -> bytes:
+    """With no boundary declared, one that no line can match."""
+    boundary = multipart.parameters.get("boundary", "").rstrip()
+    return b"--" + (boundary.encode(errors="replace") or b"\n")
 
 
-def _header_as_utf8(head: bytes, raw: bytes) -> bytes:
-    """Raw 8-bit header text is UTF-8 by the standard, or else in the charset of the body."""
-    lines = head.split(b"\n")
-    odd = [
-        number
-        for number, line in enumerate(lines)
-        if b"\x1b" in line or line.decode(errors="ignore").encode() != line
-    ]
-    if not odd:
-        return head
-    declared = re.search(rb"(?i)charset\s*=\s*[\"']?(?!utf)([\w-]+)", raw[:_SMALL_BYTES])
-    together = b"\n".join(lines[number] for number in odd)
-    text = to_text(together, declared[1].decode().lower() if declared else "")
-    for number, line in zip(odd, text.encode(errors="replace").split(b"\n"), strict=False):
-        lines[number] = line
-    return b"\n".join(lines)
-
-
-def _parse(raw: bytes) -> PyLazyMimePart:
-    try:
-        return parse_email_tree(raw, mode="lazy")
-    except MimeStructureError:
-        raise UnreadableMailError(_TOO_DEEP) from None
-    except ParseError:
-        pass
-    # One part's broken header fails the whole tree. Its words still count, read as plain text.
-    try:
-        return parse_email_tree(re.sub(rb"(?i)multipart/|message/", b"text/", raw), mode="lazy")
-    except ParseError:
-        raise UnreadableMailError("its header cannot be read") from None
-
-
-def _check_parts(root: PyLazyMimePart) -> list[PyLazyMimePart]:
-    """Enforce the limits, and return the multiparts whose boundary never appears."""
-    unopened: list[PyLazyMimePart] = []
-    level, count = [root], 0
-    for _ in range(MAX_NESTING + 1):
-        count += len(level)
-        if count > MAX_PARTS:
-            raise UnreadableMailError(_TOO_MANY)
-        unopened += [p for p in level if not p.children and p.content_type.startswith("multipart/")]
-        level = [child for part in level for child in part.children]
-        if not level:
-            return unopened
-    raise UnreadableMailError(_TOO_DEEP)
-
-
-def _mend_boundary(raw: bytes, part: PyLazyMimePart, is_root: bool) -> bytes:
-    """Declare the boundary that the body really uses, or else call the part text."""
-    used = re.search(rb"\n--([!#-\[\]-~]+)[ \t]*\n(?i:content-)", raw) if is_root else None
-    if used:
-        return b'Content-Type: multipart/mixed; boundary="%s"\n%s' % (used[1], raw)
-    declared = header(part, "content-type").encode().split()
-    pattern = rb"\s*".join(map(re.escape, declared[:8]))
-    return re.sub(pattern, lambda found: b"text/" + found[0], raw, count=1)
+def _used_delimiter(multipart: Part) -> bytes | None:
+    used = re.compile(_USED_BOUNDARY).search(multipart.raw, multipart.start - 1, multipart.end)
+    return used[1] if used else None

@@ -147,6 +147,7 @@ def test_a_spamassassin_report_is_unwrapped(name):
     report = mail(
         b"--r\nContent-Type: text/plain\n\nThis message is possible spam.\n"
         b"--r\nContent-Type: message/rfc822; x-spam-type=original\n\n%s\n--r--\n" % original,
+        Received="from localhost by mx.example.com\n\twith SpamAssassin (version 4.0.0); 3 Jan 2022",
         X_Spam_Checker_Version="SpamAssassin 4.0.0",
         Content_Type="multipart/mixed; boundary=r",
     )

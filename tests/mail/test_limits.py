@@ -8,6 +8,8 @@ from spamnb.mail.limits import MAX_HEADER_BYTES, MAX_MESSAGE_BYTES, MAX_NESTING,
 from tests.support import mail, spamnb
 
 TEXT = b"<p>needle</p>"
+ENCODED = b"--b\nContent-Type: text/html\nContent-Transfer-Encoding: base64\n\nPHA+bmVlZGxl\n"
+FORWARD = b"Content-Type: message/rfc822\n\n"
 MIXED = "multipart/mixed; boundary=b"
 
 
@@ -30,14 +32,26 @@ def after_attachments(kind):
     return mail(part * 3 + b"--b\n\nneedle\n--b--\n", Content_Type=MIXED)
 
 
+def parts(*pieces):
+    return mail(b"".join(pieces), Content_Type=MIXED)
+
+
+def with_needle(*pieces):
+    return parts(b"--b\n\nneedle\n", *pieces)
+
+
 PAST_A_LIMIT = {
-    "size": (lambda: mail(b"a" * MAX_MESSAGE_BYTES + b"\n" * (2 << 20)), b"100 M"),
-    "header": (lambda: mail(subject="a" * MAX_HEADER_BYTES), b"header"),
-    "part-header": (lambda: mail(b"--b\n" + b"X: a\n" * 4_000_000, Content_Type=MIXED), b"header"),
-    "parts": (lambda: mail(b"--b\n\na\n" * MAX_PARTS, Content_Type=MIXED), b"parts"),
-    "millions-of-parts": (lambda: mail(b"--b\nX: y\n\n" * 2_000_000, Content_Type=MIXED), b"parts"),
-    "nesting": (lambda: nested(MAX_NESTING + 1), b"nested"),
-    "deep-nesting": (lambda: nested(5000), b"nested"),
+    "header": (lambda: mail("needle", subject="a" * MAX_HEADER_BYTES), "long-header"),
+    "part-header": (lambda: with_needle(b"--b\n", b"X: a\n" * 4_000_000), "long-header"),
+    "parts": (lambda: parts(b"--b\n\n.\n" * 2 * MAX_PARTS, b"--b\n\nneedle"), "too-many-parts"),
+    "empty-parts": (lambda: parts(b"--b\n\n" * 2 * MAX_PARTS, ENCODED), "too-many-parts"),
+    "millions-of-parts": (lambda: with_needle(b"--b\nX: y\n\n" * 2_000_000), "too-many-parts"),
+    "nesting": (lambda: nested(MAX_NESTING + 1), "deep-nesting"),
+    "deep-nesting": (lambda: nested(5000), "deep-nesting"),
+    "forwards": (
+        lambda: mail(FORWARD * 1000 + b"\nneedle", Content_Type="message/rfc822"),
+        "unread-part",
+    ),
 }
 WITHIN_THE_LIMITS = {
     "nesting": lambda: nested(MAX_NESTING),
@@ -67,15 +81,20 @@ WITHIN_THE_LIMITS = {
 
 
 @pytest.mark.parametrize("name", PAST_A_LIMIT)
-def test_past_a_limit_filter_passes_every_byte_and_others_refuse(name, sample_model):
-    build, cause = PAST_A_LIMIT[name]
-    raw = build()
+def test_a_limit_costs_only_the_part(name):
+    build, marker = PAST_A_LIMIT[name]
+    printed = spamnb("tokens", stdin=build(), preexec_fn=cap).stdout.decode().splitlines()
+    assert {"needle", "from:example", f"disguise:{marker}"} <= set(printed)
+
+
+def test_too_large_a_message_is_passed_by_filter_and_refused_by_others(sample_model):
+    raw = mail(b"a" * MAX_MESSAGE_BYTES + b"\n" * (2 << 20))
     filtered = spamnb("filter", "--model", sample_model, stdin=raw, preexec_fn=cap)
     field, _, rest = filtered.stdout.partition(b"\n")
     assert b"unreadable-mail" in field
     assert memoryview(rest) == memoryview(raw)  # views spare a failure the diff
     refused = spamnb("classify", "--model", sample_model, stdin=raw, code=65, preexec_fn=cap)
-    assert cause in refused.stderr
+    assert b"100 M" in refused.stderr
 
 
 @pytest.mark.parametrize("name", WITHIN_THE_LIMITS)
