@@ -7,6 +7,7 @@ import numpy as np
 
 from spamnb.bayes.base import spam_log_odds
 from spamnb.bayes.word_tables import WordTables
+from spamnb.evaluation.conclusion import conclusion
 from spamnb.evaluation.run import Evaluation
 from spamnb.evaluation.sections import Section, comparisons, headline, mistakes, results
 from spamnb.evaluation.trials import fitted
@@ -67,7 +68,10 @@ def page(evaluation: Evaluation, printable: Callable[[str], str]) -> str:
         return [_section(each.title, table(each), kind) for each in sections]
 
     parts = [
-        f"<p>{escape(headline(evaluation))}</p>",
+        *(
+            f"<p>{escape(line)}</p>"
+            for line in [*conclusion(evaluation.summary), headline(evaluation)]
+        ),
         *(f"<p>Note: {escape(note)}.</p>" for note in evaluation.notes),
         "<main>",
         *tables(results(evaluation.summary)),

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from spamnb.evaluation.comparison import Curves, alpha_sweep, learning_curve
+from spamnb.evaluation.conclusion import conclusion, recommended
 from spamnb.evaluation.dataset import Dataset
 from spamnb.evaluation.splits import Design
 from spamnb.evaluation.summary import Summary, summarise
@@ -32,6 +33,8 @@ class Evaluation(NamedTuple):
         }
         fields: dict[str, Any] = _plain(
             {
+                "conclusion": " ".join(conclusion(self.summary)),
+                "recommended_threshold": recommended(self.summary).threshold,
                 "order": self.design.order,
                 "splits": len(self.design.splits),
                 "messages": self.data.class_sizes(),

@@ -17,6 +17,11 @@ def as_token(word: str) -> str:
     return word if ":" in word else word.lower()
 
 
+def is_key(name: str) -> bool:
+    """Whether `names_of` found no token for it."""
+    return name.startswith("#")
+
+
 def places_of(keys: Keys, tokens: Iterable[bytes]) -> NDArray[np.intp]:
     """Where each token's key is among `keys`, which rise, or -1."""
     wanted = np.array(token_keys(tokens), np.uint64)

@@ -1,11 +1,12 @@
 import json
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from spamnb.cli import options
 from spamnb.cli.inputs import warn_of
+from spamnb.cli.tabulating import print_table
 from spamnb.cli.terminal import printable, say, warn
 from spamnb.errors import UsageError
 from spamnb.parallel.workers import Workers
@@ -13,16 +14,13 @@ from spamnb.private_files import replacing
 from spamnb.training.corpus import read_corpus
 from spamnb.training.settings import Settings
 
-if TYPE_CHECKING:
-    from spamnb.evaluation.sections import Section
-
 
 @click.command(
     "evaluate",
     epilog="""\b
 Examples:
   spamnb evaluate ~/Maildir
-  spamnb evaluate corpus/ --folds 5 --method multinomial --json
+  spamnb evaluate sms.csv --folds 5 --method multinomial --json
   spamnb evaluate corpus/ --compare --report report.html""",
 )
 @options.sources
@@ -65,6 +63,7 @@ def command(
     model is neither read nor changed.
     """
     from spamnb.evaluation import sections
+    from spamnb.evaluation.conclusion import conclusion
     from spamnb.evaluation.dataset import dataset_of
     from spamnb.evaluation.report import page, require_plotting
     from spamnb.evaluation.run import evaluate
@@ -99,10 +98,12 @@ def command(
     if as_json:
         say(json.dumps(evaluation.as_json() | {"skipped": corpus.omissions.skipped}))
         return
-    say(sections.headline(evaluation))
+    for line in conclusion(evaluation.summary):
+        say(line)
+    say(f"\n{sections.headline(evaluation)}")
     shown = sections.results(evaluation.summary) + sections.mistakes(evaluation.summary)
     for section in shown + (sections.comparisons(evaluation) if compare else []):
-        _print(section)
+        print_table(*section)
 
 
 def _check_destination(path: str) -> None:
@@ -113,15 +114,3 @@ def _check_destination(path: str) -> None:
         raise UsageError(
             f"cannot write {path}; give --report a file in a folder that you can write"
         )
-
-
-def _print(section: "Section") -> None:
-    lines = [list(map(printable, row)) for row in (section.columns, *section.rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    say(f"\n{section.title}")
-    for line in lines:
-        cells = (
-            cell.ljust(width) if column in section.text_columns else cell.rjust(width)
-            for column, (cell, width) in enumerate(zip(line, widths, strict=True))
-        )
-        say(f"  {'  '.join(cells)}".rstrip())

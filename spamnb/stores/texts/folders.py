@@ -73,7 +73,9 @@ def _table_folder(
         raise BadInputError(f"{path} has other labels of its own; name it without --{label}")
     columns = table.columns
     source = f"named by --{label}" if label else f"labels in {columns.title(columns.label or 0)}"
-    return TextFolder(path, label or BY_ROW, f"{source}, texts in {columns.title(columns.text)}", table)
+    return TextFolder(
+        path, label or BY_ROW, f"{source}, texts in {columns.title(columns.text)}", table
+    )
 
 
 def _walk(path: str) -> Iterator[tuple[str, list[str], list[str]]]:

@@ -55,8 +55,12 @@ class TextStore:
         classes: Sequence[str] = (),
     ) -> None:
         """`named` gives the paths of --spam, --ham and --unlabelled, by label."""
-        paths = [(path, label) for label, some in ({None: corpora} | named).items() for path in some]
-        found = [each for path, label in paths for each in text_folders(path, label, options, classes)]
+        paths = [
+            (path, label) for label, some in ({None: corpora} | named).items() for path in some
+        ]
+        found = [
+            each for path, label in paths for each in text_folders(path, label, options, classes)
+        ]
         self._folders = list({folder.address: folder for folder in found}.values())
 
     def folders(self) -> Sequence[TextFolder]:
@@ -118,5 +122,7 @@ def _plain_text(file: TextFile, standing: Standing) -> Stored | Skipped:
         with open(file.source, "rb") as opened:
             text = to_text(opened.read())
     except OSError as error:
-        return Skipped(f"cannot be read: {error.strerror}; check the file's permissions", True, True)
+        return Skipped(
+            f"cannot be read: {error.strerror}; check the file's permissions", True, True
+        )
     return Stored(text_message(text), standing) if text.strip() else Skipped("empty", False)
