@@ -5,23 +5,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from xxhash import xxh3_64_intdigest
-
 from spamnb.features import headers, salad
-from spamnb.features.domains import domain_tokens, link_hosts
+from spamnb.features.domains import domain_tokens, link_hosts, written_host_tokens
 from spamnb.features.measurements import Measurements, measure, measurement_tokens
 from spamnb.features.sender import sender_tokens
 from spamnb.features.words import prefixed, shapes, split_words
 from spamnb.mail.message import Message
 
 # Raise this when a message's tokens change: `train` then reads again the mail it can still find.
-VERSION = 1
-
-# How matrices and tables name a token. Among ten million, two share a key once in 400,000 models.
-token_key = xxh3_64_intdigest
+VERSION = 2
 
 FIRST_WORDS, LAST_WORDS = 500, 100
-_PASSAGE_WORDS = 40
 _MAX_CHARACTERS = 16_000
 _MAX_SHAPES = 100
 # Newsletters pad their preview line with these, and thousands would crowd out the text.
@@ -37,30 +31,25 @@ class Bag(NamedTuple):
     """The text, in order."""
     measurements: Measurements
     doubtful: Sequence[bytes] = ()
-    """Words that a reader may not see. They are not learned, and count only towards spam."""
+    """Tokens of text that only some readers see. They are not learned, and count only for spam."""
+    hidden: Sequence[bytes] = ()
+    """The same for text that no reader is thought to see."""
 
     def tokens(self) -> list[bytes]:
         return self.marks + self.words
 
-    def passages(self) -> list[slice]:
-        """Where in `tokens` the text starts and ends, if it is long enough to be padded."""
-        if len(self.words) < FIRST_WORDS:
-            return []
-        return [
-            slice(len(self.marks), len(self.marks) + _PASSAGE_WORDS),
-            slice(-_PASSAGE_WORDS, None),
-        ]
-
     def packed(self) -> bytes:
-        """A line each for marks, words, measurements and any doubtful words."""
+        """A line each for marks, words and measurements, and two more if any text is unsure."""
         numbers = b"%d " * len(self.measurements) % self.measurements
-        lines = b" ".join(self.marks), b" ".join(self.words), numbers[:-1]
-        return b"\n".join((*lines, b" ".join(self.doubtful)) if self.doubtful else lines)
+        lines = [b" ".join(self.marks), b" ".join(self.words), numbers[:-1]]
+        if self.doubtful or self.hidden:
+            lines += b" ".join(self.doubtful), b" ".join(self.hidden)
+        return b"\n".join(lines)
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Bag":
-        marks, words, numbers, *doubtful = map(bytes.split, packed.split(b"\n"))
-        return cls(marks, words, tuple(map(int, numbers)), *doubtful)
+        marks, words, numbers, *unsure = map(bytes.split, packed.split(b"\n"))
+        return cls(marks, words, tuple(map(int, numbers)), *unsure)
 
 
 def tokenize(message: Message) -> Bag:
@@ -81,7 +70,14 @@ def tokenize(message: Message) -> Bag:
     marks += measurement_tokens(measurements)
     marks += prefixed(b"shape:", dict.fromkeys(forms.split(None, _MAX_SHAPES)[:_MAX_SHAPES]))
     del words[FIRST_WORDS:-LAST_WORDS]
-    return Bag(marks, words, measurements)
+    return Bag(marks, words, measurements, _unsure(message.doubtful), _unsure(message.hidden))
+
+
+def _unsure(texts: list[str]) -> Sequence[bytes]:
+    if not texts:
+        return ()
+    text = _bounded("\n".join(texts))
+    return written_host_tokens(text) + split_words(text)
 
 
 def _bounded(text: str) -> str:

@@ -1,13 +1,16 @@
 """Choose which of a message's tokens count, so that padding cannot outvote its spam."""
 
+from collections.abc import Iterator
+
 from spamnb.bayes import weighting
 from spamnb.features.keys import token_keys
-from spamnb.features.tokenizer import Bag
+from spamnb.features.tokenizer import FIRST_WORDS, Bag
 from spamnb.scoring.verdict import spam_log_odds
 from spamnb.scoring.weights import Weights
 
 # How much more like spam than the whole text a passage must be, in log-odds, to be believed.
 PASSAGE_HANDICAP = 1.0
+_PASSAGE_WORDS = 40
 
 
 class Reading:
@@ -21,15 +24,21 @@ class Reading:
 
 
 def best_reading(weights: Weights, bag: Bag) -> Reading:
-    """The whole message or, where ordinary words may be padding, its most spam-like end."""
+    """The reading that is most like spam."""
     tokens = bag.tokens()
-    keys = token_keys(tokens)
-    best = Reading(tokens, weights.scores(keys))
-    if weights.weighting == weighting.SCALED:
-        marks = len(bag.marks)
-        for part in bag.passages():
-            scores = weights.scores(keys[:marks] + keys[part])
-            other = Reading(bag.marks + tokens[part], scores, PASSAGE_HANDICAP)
-            if spam_log_odds(other.scores) > spam_log_odds(best.scores):
-                best = other
+    best = Reading(tokens, weights.scores(token_keys(tokens)))
+    for words, handicap in _other_texts(weights, bag):
+        tokens = bag.marks + words
+        other = Reading(tokens, weights.scores(token_keys(tokens)), handicap)
+        if spam_log_odds(other.scores) > spam_log_odds(best.scores):
+            best = other
     return best
+
+
+def _other_texts(weights: Weights, bag: Bag) -> Iterator[tuple[list[bytes], float]]:
+    for unsure in filter(None, (bag.doubtful, bag.hidden)):
+        yield [*bag.words, *unsure], 0.0
+        yield [*unsure], PASSAGE_HANDICAP
+    if weights.weighting == weighting.SCALED and len(bag.words) >= FIRST_WORDS:
+        yield bag.words[:_PASSAGE_WORDS], PASSAGE_HANDICAP
+        yield bag.words[-_PASSAGE_WORDS:], PASSAGE_HANDICAP

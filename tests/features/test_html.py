@@ -39,8 +39,6 @@ def test_hidden_text_gives_only_a_marker(hiding):
         '<p style="font-size:.1in">Sale</p>',
         "<style>.a{color:#fff}</style><table><tr><td bgcolor=navy class=a>Sale</table>",
         "<style>.a{color:#fff} .b{background:#036}</style><div class=b><p class=a>Sale</p></div>",
-        "<style>@media (max-width:600px){.a{display:block !important}}</style>"
-        '<p class=a style="display:none">Sale</p>',
     ],
 )
 def test_text_that_shows_is_kept(showing):

@@ -1,184 +1,194 @@
-"""What CSS says about whether text can be seen. In doubt, it can."""
+"""What CSS declarations say about whether text can be seen."""
 
 import re
-from contextlib import suppress
 from functools import lru_cache
-from itertools import islice, repeat
 from typing import NamedTuple
 
-Colour = tuple[int, ...]
-WHITE: Colour = (255, 255, 255)
-UNKNOWN: Colour = (-255, -255, -255)  # such as a picture; it blends with nothing
-CLEAR: Colour = (999, 999, 999)  # it blends with everything
-_NOT_SHOWING = (None, True, WHITE, CLEAR)
-_COMMON_NAMES = {"white": WHITE, "black": (0, 0, 0), "transparent": CLEAR}
-_PIXELS = {"": 1.0, "px": 1.0, "pt": 1.33, "%": 0.16, "mm": 3.8, "cm": 38.0, "in": 96.0}
-_PIXELS_IN_OTHER_UNITS = 16.0
-_SMALLEST_LEGIBLE_PIXELS = 3
-_FAR_OFF_PIXELS = -500
-_FAINTEST = 0.1
-_NEARLY_WHITE = 240
-_MAX_SELECTORS = 50
+from spamnb.mail.html.colours import CLEAR, FAINTEST, Colour, read_colour
+from spamnb.mail.html.memo import Memo
+
+# How surely a reader sees some text. The larger number prevails.
+SHOWN, DOUBTFUL, HIDDEN = range(3)
+
+USUAL_FONT_PIXELS = 16.0
+_PIXELS = {"": 1.0, "px": 1.0, "pt": 1.33, "mm": 3.8, "cm": 38.0, "in": 96.0, "q": 0.95}
+_RELATIVE_UNITS = {"%": 0.01, "em": 1.0, "ex": 0.5, "ch": 0.5}
+_SMALLEST_BOX_PIXELS = 3
+_FAR_PIXELS, _OFF_ANY_PAGE_PIXELS = 500, 2000
+_LONGEST_VALUE = 100
 
 _SIDES = ("height", "max-height", "width", "max-width")
-_SHIFTS = ("text-indent", "margin-left", "margin-top")
-_LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
-_SIMPLE_SELECTOR = re.compile(r"\w*[.#][A-Za-z_][\w-]*", re.ASCII)
-_DECLARATION = re.compile(
-    r";\s*(display|opacity|overflow(?:-y)?|position|text-indent|visibility|color|font(?:-size)?"
-    r"|(?:margin-)?(?:left|top)"
-    r"|background(?:-color|-image)?|(?:max-)?(?:height|width))\s*:([^;]*)"
+_SHIFTS = ("text-indent", "margin-left", "margin-top", "margin")
+_POSITIONS = ("left", "top", "right", "bottom")
+# Seldom in honest mail, and able to hide text in more ways than are worth working out.
+_EFFECTS = ("clip", "clip-path", "filter", "mask", "mask-image", "scale", "transform", "translate")
+_EFFECTS += ("zoom", "content-visibility", "mix-blend-mode", "z-index")
+_HARMLESS_EFFECT = (
+    r"none|auto|normal|visible|100%|[1-9]\d*(?:\.\d+)?$|progid|(?:rotate|translate).?\(-?\d\d?\D"
 )
-_COMMENT = r"(?s)/\*.*?(?:\*/|\Z)"
-_NAME = re.compile(r"[.#]?[\w-]+|\*")
+_INLINE = ("inline", "contents", "initial", "unset")
+_DISPLAYS = (
+    "none",
+    "block",
+    "flex",
+    "grid",
+    "table",
+    "list-item",
+    "flow-root",
+    "inherit",
+    *_INLINE,
+)
+
+# Only what may bear on hiding is picked out, so that most styles come to the same few.
+_DECLARATION = re.compile(
+    rf"""; \s*+ (
+        color | font(?:-size)? | background(?:-color|-image)? | display | opacity | visibility
+      | overflow(?:-[xy])? | max-height | position | direction | unicode-bidi
+      | -webkit-text-fill-color | {"|".join(_EFFECTS)}
+      | (?:max-width|width|height) (?= \s*+:\s*+ [0-3.](?!\d\d|\d[p%]) )          # height: 1px
+      | (?:{"|".join(_SHIFTS + _POSITIONS)}|padding-left) (?= [^;]*? (?:\d\d\d|\d\d[ervci]) )
+    ) \s*+ : ([^;]*+)""",
+    re.VERBOSE,
+)
+_COMMENT_OR_QUOTED = r"""(?s)/\*.*?(?:\*/|\Z)|"[^"\n]*+"?|'[^'\n]*+'?|(?<=url\()[^)"']*+"""
+_ESCAPE = r"\\(?:([0-9a-f]{1,5})\s?|(.))"  # \64 is "d"
+_LENGTH = re.compile(r"(?<![\w.#])([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)([a-z%]*)")
+
+Pairs = tuple[tuple[str, str], ...]
+"""Properties with their values. Of two for one property, the later counts."""
+
+
+class Declarations(NamedTuple):
+    normal: Pairs
+    important: Pairs
 
 
 class Style(NamedTuple):
-    """A setting is None where the declarations do not mention it."""
+    """A setting is None where the declarations leave it as it is."""
 
-    gone: bool | None
-    """Nothing inside the element shows, whatever its children say."""
+    box: int
+    """Whether the element's box is SHOWN. Nothing inside it can be shown more surely."""
     invisible: bool | None
-    tiny: bool | None
+    font_pixels: float | None
+    font_scale: float
     colour: Colour | None
     background: Colour | None
-    block: bool | None = None
+    has_picture: bool
+    is_block: bool
+    is_backwards: bool
 
 
-@lru_cache(maxsize=8192)
-def read_style(declarations: str) -> Style:
-    if "/*" in declarations:
-        declarations = re.sub(_COMMENT, "", declarations)
-    pairs = _DECLARATION.findall(";" + declarations.lower().replace("!important", ""))
-    return _style_of(tuple(pairs))
+def plain_css(css: str) -> str:
+    """CSS in lower case, without escapes, or the comments and strings that may hold ";" or "}"."""
+    css = css.lower()
+    if "/*" in css or '"' in css or "'" in css or "url(" in css:
+        css = re.sub(_COMMENT_OR_QUOTED, _word_if_any, css)
+    return re.sub(_ESCAPE, _unescaped, css) if "\\" in css else css
 
 
-@lru_cache(maxsize=8192)
-def _style_of(declarations: tuple[tuple[str, str], ...]) -> Style:
-    """Styles differ mostly in what does not matter here, so this cache seldom misses."""
-    rules: dict[str, str] = {}
-    for name, value in declarations:
-        if name == "background":  # the shorthand resets what came before it
-            rules.pop("background-color", None)
-        rules[name] = value.strip()
-    get = rules.get
-    size, visibility = get("font-size") or get("font"), get("visibility")
-    paint = get("background-image") or get("background") or ""
-    background = read_colour(paint if "(" in paint else get("background-color") or paint)
+def _word_if_any(quoted: re.Match[str]) -> str:
+    """One quoted word is kept, for the sake of [class="word"]."""
+    word = quoted[0].strip("\"'")
+    return word if word.replace("-", "_").isidentifier() else ""
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    character = chr(int(escape[1], 16)) if escape[1] else escape[2]
+    return character.lower() if character.isalnum() or character == "-" else "_"
+
+
+def _read_declarations(css: str) -> Declarations:
+    normal: dict[str, str] = {}
+    important: dict[str, str] = {}
+    for name, stated in _DECLARATION.findall(";" + plain_css(css)):
+        value, mark, _ = stated.partition("!")
+        (important if mark else normal).update(_longhands(name, value.strip()[:_LONGEST_VALUE]))
+    return Declarations(tuple(normal.items()), tuple(important.items()))
+
+
+DECLARATIONS = Memo(_read_declarations, most_bytes=6_000_000)
+
+
+@lru_cache(maxsize=2048)
+def _longhands(name: str, value: str) -> Pairs:
+    """The declaration in the properties that `style_of` reads. A browser ignores an invalid one."""
+    if name == "background":
+        colours = re.findall(r"#\w+|(?:rgb|hsl)a?\(.*?\)|^[a-z]+(?=$| )", value)
+        picture = "url" if "url(" in value or "gradient(" in value else "none"
+        return ("background-color", colours[0] if colours else ""), ("background-image", picture)
+    if name == "font":
+        sizes = [number + unit for number, unit in _LENGTH.findall(value) if unit or number == "0"]
+        return (("font-size", sizes[0]),) if sizes else ()
+    if name == "display" and not value.startswith(_DISPLAYS) and "var(" not in value:
+        return ()
+    if name.endswith("color") and value != "inherit" and read_colour(value) is None:
+        return ()
+    if name in _EFFECTS and re.match(_HARMLESS_EFFECT, value):
+        return ((name, ""),)
+    return ((name, value),)
+
+
+@lru_cache(maxsize=4096)
+def style_of(pairs: Pairs) -> Style:
+    values = dict(pairs)
+    get = values.get
+    display, visibility = get("display", "none"), get("visibility", "inherit")
+    background = read_colour(get("background-color", ""))
+    font_pixels, font_scale = _font_size(get("font-size", "inherit"))
     return Style(
-        _is_gone(rules),
-        visibility in ("hidden", "collapse") if visibility else None,
-        _pixels(size) < _SMALLEST_LEGIBLE_PIXELS if size else None,
-        read_colour(get("color")),
+        _box(values),
+        None if visibility == "inherit" else visibility in ("hidden", "collapse"),
+        font_pixels,
+        font_scale,
+        read_colour(get("-webkit-text-fill-color") or get("color", "")),
         None if background == CLEAR else background,
-        display not in ("inline", "none") if (display := get("display")) else None,
+        get("background-image", "none") != "none",
+        display not in ("none", *_INLINE),
+        get("unicode-bidi", "").endswith("override") and get("direction") == "rtl",
     )
 
 
-def _is_gone(rules: dict[str, str]) -> bool | None:
-    get = rules.get
-    is_clipped = "hidden" in (get("overflow"), get("overflow-y"))
+def _font_size(value: str) -> tuple[float | None, float]:
+    """A size in pixels, or else None and the share of the parent's size."""
+    if not (length := _LENGTH.match(value)):
+        return None if value in ("inherit", "smaller", "larger") else USUAL_FONT_PIXELS, 1.0
+    if length[2] in _RELATIVE_UNITS:
+        return None, float(length[1]) * _RELATIVE_UNITS[length[2]]
+    return _pixels(value)[0], 1.0
+
+
+def _box(values: dict[str, str]) -> int:
+    get = values.get
+    is_clipped = not {"hidden", "clip", "auto", "scroll"}.isdisjoint(
+        map(get, ("overflow", "overflow-x", "overflow-y"))
+    )
     if (
         get("display") == "none"
-        or _pixels(get("opacity")) < _FAINTEST
-        or (is_clipped and min(_pixels(get(side)) for side in _SIDES) <= 1)
-        or ("position" in rules and min(map(_pixels, (get("left"), get("top")))) < _FAR_OFF_PIXELS)
-        or min(_pixels(get(shift)) for shift in _SHIFTS) < _FAR_OFF_PIXELS
+        or ("opacity" in values and _opacity(values["opacity"]) < FAINTEST)
+        or (is_clipped and any(side <= _SMALLEST_BOX_PIXELS for side in _lengths(values, _SIDES)))
     ):
-        return True
-    return False if "display" in rules or "opacity" in rules or "max-height" in rules else None
+        return HIDDEN
+    shifts = _lengths(values, _SHIFTS + _POSITIONS if "position" in values else _SHIFTS)
+    if shifts and min(shifts) < -_OFF_ANY_PAGE_PIXELS and "padding-left" not in values:
+        return HIDDEN
+    is_computed = any("(" in get(name, "") for name in ("display", "opacity", "font-size"))
+    # Padding, or a shift of another element, may bring shifted text back.
+    is_shifted = any(not -_FAR_PIXELS < shift < _OFF_ANY_PAGE_PIXELS for shift in shifts)
+    return DOUBTFUL if is_computed or is_shifted or any(map(get, _EFFECTS)) else SHOWN
 
 
-@lru_cache(maxsize=1024)
-def read_colour(value: str | None) -> Colour | None:
-    value = (value or "").strip().lower()
-    if value in ("", "none", "inherit"):
-        return None
-    if value in _COMMON_NAMES:
-        return _COMMON_NAMES[value]
-    if found := re.fullmatch(r"#?([0-9a-f]{3}|[0-9a-f]{6})|#([0-9a-f]{4}|[0-9a-f]{8})", value):
-        digits = found[1] or found[2]
-        parts = tuple(bytes.fromhex(digits if len(digits) > 4 else "".join(2 * d for d in digits)))
-        return _through(parts[:3], parts[3] / 255 if found[2] else 1)
-    if found := re.fullmatch(
-        r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,(\d?\.?\d+))?\)", "".join(value.split())
-    ):
-        return _through(tuple(map(int, found.groups()[:3])), float(found[4] or 1))
-    if value.isalpha():
-        import webcolors
-
-        with suppress(ValueError):
-            return tuple(webcolors.name_to_rgb(value))
-    return UNKNOWN
+def _opacity(value: str) -> float:
+    length = _LENGTH.match(value)
+    return float(length[1]) / (100 if length[2] == "%" else 1) if length else 1.0
 
 
-def _through(colour: Colour, opacity: float) -> Colour:
-    return CLEAR if opacity < _FAINTEST else colour if opacity >= 1 else UNKNOWN
+def _lengths(values: dict[str, str], names: tuple[str, ...]) -> list[float]:
+    return [pixels for name in names if name in values for pixels in _pixels(values[name])]
 
 
-def is_pale(colour: Colour | None) -> bool:
-    """Whether it would not show on a page with no background of its own."""
-    return colour is not None and min(colour) > _NEARLY_WHITE
-
-
-def blends(colour: Colour, background: Colour) -> bool:
-    if UNKNOWN in (colour, background):
-        return False
-    return colour == CLEAR or all(abs(a - b) < 12 for a, b in zip(colour, background, strict=True))
-
-
-class Sheet:
-    """A page's style sheet, read no further than the questions about it need."""
-
-    def __init__(self, text: str) -> None:
-        self._rules: list[tuple[str, Style, bool]] = []
-        self._names: dict[tuple[str, bool], set[str]] = {}
-        self.hiding: dict[str, Style] = {}
-        """By selector, the rules that hide text on every screen, which leaves out @media blocks."""
-        depth = 0
-        for rule in re.sub(_COMMENT, "", text).replace("<!--", "").replace("-->", "").split("}"):
-            before, opened, declarations = rule.rpartition("{")
-            if opened:
-                depth += before.count("{") + 1
-                selectors, style = before.rpartition("{")[2], read_style(declarations)
-                self._rules.append((selectors, style, "!important" in declarations))
-                if depth == 1 and (
-                    style.gone or style.invisible or style.tiny or is_pale(style.colour)
-                ):
-                    simple = filter(
-                        _SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors.split(","))
-                    )
-                    self.hiding.update(
-                        zip(islice(simple, _MAX_SELECTORS - len(self.hiding)), repeat(style))
-                    )
-            depth = max(depth - 1, 0)
-
-    def showing(self, setting: str, important: bool = False) -> set[str]:
-        """The tags, .classes and #ids for which some rule may undo this way of hiding.
-
-        Only an `important` rule overrides an element's own style. For "block", these are the
-        names that some rule makes blocks.
-        """
-        if (setting, important) not in self._names:
-            at = Style._fields.index(setting)
-            otherwise = (None, False) if setting == "block" else _NOT_SHOWING
-            lists = [
-                selectors
-                for selectors, style, is_important in self._rules
-                if style[at] not in otherwise and is_important >= important
-            ]
-            subjects = [each.strip().rpartition(" ")[2] for each in ",".join(lists).split(",")]
-            self._names[setting, important] = set(_NAME.findall(" ".join(subjects).lower()))
-        return self._names[setting, important]
-
-
-# Newsletters come again and again with the same sheet.
-read_sheet = lru_cache(maxsize=64)(Sheet)
-
-
-@lru_cache(maxsize=1024)
-def _pixels(length: str | None) -> float:
-    found = length and _LENGTH.match(length)
-    return (
-        float(found[1]) * _PIXELS.get(found[2], _PIXELS_IN_OTHER_UNITS) if found else float("inf")
-    )
+def _pixels(value: str) -> list[float]:
+    """Each length in a value. An unknown unit is taken for the size of a letter."""
+    return [
+        float(number) * _PIXELS.get(unit, USUAL_FONT_PIXELS)
+        for number, unit in _LENGTH.findall(value)
+    ]

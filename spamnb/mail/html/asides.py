@@ -1,0 +1,65 @@
+"""Text that some mail program shows although it does not lie between tags. It is read roughly."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spamnb.mail.html.elements import COMMENT, RAW_TEXT
+from spamnb.mail.html.markup import Markup, Tag, decoded, without_tags
+from spamnb.mail.html.memo import Memo
+
+_ADDRESS = re.compile(r"""(?:href|HREF|action)\s*+=\s*+["']?([^\s"'>]++)""")
+_CONDITION = re.compile(r"!--\s*+\[if\b[^\]>]*+\]?>?", re.IGNORECASE)
+_OFFICE_SETTINGS = r"(?is)<xml\b.*?(?:</xml>|\Z)"
+
+
+class Aside(NamedTuple):
+    text: str
+    links: list[str]
+
+
+def rough_reading(source: str) -> Aside:
+    """All the text and the targets in some markup, with no regard to styles."""
+    return Aside(
+        decoded(without_tags(source)).strip(), list(map(decoded, _ADDRESS.findall(source)))
+    )
+
+
+def outlook_only(comments: list[Tag]) -> Aside:
+    """What is inside each <!--[if mso]> ... <![endif]-->."""
+    found = [aside for tag in comments if (aside := _CONDITIONAL_COMMENTS[tag.source])]
+    text = " ".join([aside.text for aside in found]).strip()
+    return Aside(text, [link for aside in found for link in aside.links])
+
+
+def _read_conditional(comment: str) -> Aside | None:
+    if not (condition := _CONDITION.match(comment)):
+        return None
+    aside = rough_reading(re.sub(_OFFICE_SETTINGS, "", comment[condition.end() :].rstrip("-")))
+    return aside if aside.text or aside.links else None
+
+
+_CONDITIONAL_COMMENTS = Memo(_read_conditional, most_bytes=2_000_000)
+
+
+def asides(markup: Markup) -> Iterator[Aside]:
+    """All the rest, such as a form's values and what follows a comment that is never closed."""
+    named, places = markup.named, markup.places
+    sources = [markup.uncut]
+    if places["iframe"]:
+        sources += [tag.value("srcdoc") for tag in named("iframe")]
+    # Some mail programs end a comment that is never closed at the next ">".
+    if (last := markup.tags[-1].source).startswith("!--") and not last.endswith(("--", "--!")):
+        sources.append(last.partition(">")[2].replace("<!--", "<!"))
+    if places["svg"] or places["math"] or places["select"]:  # inside these, nothing is raw text
+        sources += [
+            text for name in RAW_TEXT for tag in named(name) if "<" in (text := tag.content())
+        ]
+        cdata = [tag.source for tag in named(COMMENT) if tag.source.startswith("![CDATA[")]
+        sources += [source.removeprefix("![CDATA[") for source in cdata]
+    yield from map(rough_reading, filter(None, sources))
+    for name in filter(places.get, ("textarea", "xmp", "plaintext")):
+        yield Aside(decoded(" ".join(tag.content() for tag in named(name))).strip(), [])
+    if places["input"]:
+        shown = [tag for tag in named("input") if tag.value("type").lower() != "hidden"]
+        yield Aside(" ".join(tag.value("value") for tag in shown).strip(), [])

@@ -1,0 +1,89 @@
+"""How the text in an element looks.
+
+Mail programs differ, so each look is worked out twice: as most of them show it, and as the others
+may, with the rules for special screens and without background pictures. Text that shows in only
+one of the two is doubtful.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from spamnb.mail.html.cascade import Styling
+from spamnb.mail.html.colours import BLACK, PICTURE, UNREADABLE, WHITE, Colour, blends
+from spamnb.mail.html.styles import DOUBTFUL, HIDDEN, SHOWN, USUAL_FONT_PIXELS, Style
+
+_SMALLEST_LEGIBLE_PIXELS = 3
+
+
+class Ink(NamedTuple):
+    """What an element passes on to its text, in one kind of mail program."""
+
+    box: int = SHOWN
+    invisible: bool = False
+    font_pixels: float = USUAL_FONT_PIXELS
+    colour: Colour = BLACK
+    background: Colour = WHITE
+    is_backwards: bool = False
+
+
+class Look:
+    __slots__ = ("children", "gap", "is_block", "names", "sight", "unusual", "usual")
+
+    def __init__(self, usual: Ink, unusual: Ink, names: int, is_block: bool) -> None:
+        self.usual, self.unusual, self.is_block = usual, unusual, is_block
+        self.names = names
+        """The sheet's mask of the names on the element and its ancestors."""
+        sight = _sight(usual)
+        self.sight = sight if sight == _sight(unusual) else DOUBTFUL
+        """Whether its text is SHOWN, DOUBTFUL or HIDDEN."""
+        self.gap = " " if is_block and usual.box != HIDDEN else ""
+        """What its edges put between the shown words."""
+        self.children: dict[Styling, Look] = {}
+        """The looks that have been worked out from this one."""
+
+
+class Looks:
+    """The looks that have been met, each as one object that leads to its children."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Ink, Ink, int, bool], Look] = {}
+        self.steps = 0
+        """How many children have been worked out."""
+        self.blank_page = Look(Ink(), Ink(), 0, is_block=True)
+        self.unknown = Look(Ink(DOUBTFUL), Ink(DOUBTFUL), 0, is_block=True)
+
+    def work_out(self, parent: Look, styling: Styling) -> Look:
+        self.steps += 1
+        usual_style, unusual_style = styling.styles(parent.names)
+        usual = _restyled(parent.usual, usual_style)
+        if usual_style.has_picture:
+            usual = usual._replace(background=PICTURE)
+        unusual = parent.unusual
+        # In the quirks mode that some programs show mail in, a table's size starts afresh.
+        if styling.is_table and unusual.font_pixels < _SMALLEST_LEGIBLE_PIXELS:
+            unusual = unusual._replace(font_pixels=USUAL_FONT_PIXELS)
+        unusual = _restyled(unusual, unusual_style)
+        key = (usual, unusual, parent.names | styling.names, usual_style.is_block)
+        look = self._known.get(key) or self._known.setdefault(key, Look(*key))
+        parent.children[styling] = look
+        return look
+
+
+@lru_cache(maxsize=4096)
+def _sight(ink: Ink) -> int:
+    is_tiny = ink.font_pixels < _SMALLEST_LEGIBLE_PIXELS
+    if ink.invisible or is_tiny or blends(ink.colour, ink.background):
+        return HIDDEN
+    return max(ink.box, DOUBTFUL if UNREADABLE in (ink.colour, ink.background) else SHOWN)
+
+
+@lru_cache(maxsize=4096)
+def _restyled(ink: Ink, style: Style) -> Ink:
+    return Ink(
+        max(ink.box, style.box),
+        ink.invisible if style.invisible is None else style.invisible,
+        ink.font_pixels * style.font_scale if style.font_pixels is None else style.font_pixels,
+        ink.colour if style.colour is None else style.colour,
+        ink.background if style.background is None else style.background,
+        ink.is_backwards or style.is_backwards,
+    )
