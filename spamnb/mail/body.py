@@ -16,7 +16,7 @@ _MAX_READ_BYTES = 3 * MAX_TEXT_BYTES
 _MAX_FORWARDED_BYTES, _LEAST_BYTES_A_FORWARD = 5 * MAX_TEXT_BYTES, 30_000
 _MAX_TAGS, _TAGS_A_PAGE = 40_000, 40
 _MAX_DOCUMENT_BYTES = 10 * 1024 * 1024
-_SECONDS_A_DOCUMENT, _SECONDS_FOR_DOCUMENTS = 0.2, 0.35
+_SECONDS_A_DOCUMENT, _SECONDS_FOR_DOCUMENTS = 0.2, 0.3
 _MAX_LISTED_PARTS = 50
 _UNSHOWN_BYTES = 1024
 # A body with less text than this, and no link, only points to its attachments.
@@ -59,8 +59,10 @@ class Body:
     def _read(self, part: Part, into: list[str]) -> None:
         """Add the text shown in place to `into`: `texts`, `doubtful` or `hidden`."""
         self._list(part)
-        if part.stray_lines:  # most mail programs take these for the start of the body
-            self._add("\n".join(part.stray_lines), into if not part.size else self._less_sure(into))
+        if part.stray_lines:  # some mail programs take these for the start of the body
+            is_body = part.depth == 0 and not (part.size and part.fields)
+            self._add("\n".join(part.stray_lines), into if is_body else self._less_sure(into))
+        _mark_attachments(part)
         if not part.children:
             if reader_of(part) in (PLAIN, HTML) and _is_shown_in_place(part, is_first=not into):
                 self._read_content(part, into)
@@ -69,10 +71,7 @@ class Body:
         elif part.content_type == "multipart/alternative":
             self._read_alternatives(part.children, into)
         else:  # an unknown subtype is read as mixed
-            if part.content_type == "multipart/related":
-                _attach_resources(part)
             for child in part.children:
-                child.is_attached |= part.is_attached and part.depth > 0
                 self._read(child, into)
 
     def _read_alternatives(self, parts: list[Part], into: list[str]) -> None:
@@ -120,6 +119,8 @@ class Body:
 
     def _read_text(self, part: Part, reader: str, into: list[str]) -> None:
         self._note_charset(part)
+        if part.size > MAX_TEXT_BYTES:
+            self.disguises.add("unread-part")
         for text in part.texts():
             if text and not text.isspace():
                 self._bytes_left -= len(text)
@@ -212,14 +213,13 @@ class Body:
 
     def _has_real_body(self) -> bool:
         start = "".join(text[:1000] for text in self.texts[:_COVER_NOTE_CHARACTERS]).strip()
-        return len(start) >= _COVER_NOTE_CHARACTERS or "://" in start or bool(self.links)
+        return len(start) >= _COVER_NOTE_CHARACTERS or "://" in start or bool(self.links or self.images)
 
 
 def _is_shown_in_place(part: Part, is_first: bool) -> bool:
     if part.depth == 0:
         return True
-    is_body = part.content_type in _BODIES or part.is_multipart
-    return is_body and not part.is_attached and (is_first or not part.filename)
+    return part.content_type in _BODIES and not part.is_attached and (is_first or not part.filename)
 
 
 def _holds_html(part: Part) -> bool:
@@ -228,10 +228,15 @@ def _holds_html(part: Part) -> bool:
     return part.content_type == "text/html" and not part.is_attached
 
 
-def _attach_resources(related: Part) -> None:
-    """Only the root of a multipart/related is shown: the part named by `start`, or the first."""
-    start = related.parameters.get("start")
-    named = [child for child in related.children if child.header("content-id") == start]
-    root = (named or related.children)[0]
-    for child in related.children:
-        child.is_attached |= child is not root
+def _mark_attachments(parent: Part) -> None:
+    """Mark the children that their parent's type or disposition keeps out of sight."""
+    shown = parent.children
+    if parent.is_attached and parent.depth > 0:
+        shown = []
+    elif parent.content_type in ("multipart/related", "multipart/signed"):
+        # Only the root is shown: the part named by `start`, or else the first.
+        start = parent.parameters.get("start")
+        shown = ([part for part in shown if part.header("content-id") == start] or shown)[:1]
+    if shown is not parent.children:
+        for part in parent.children:
+            part.is_attached |= part not in shown

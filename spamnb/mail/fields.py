@@ -15,6 +15,7 @@ _ENCODED_WORD = r"=\?([\w.:-]++)(?:\*[\w-]*+)?\?([BbQq])\?([^?]*+)\?=(?:\s++(?==
 _MAX_ENCODED_WORDS = 300
 _MAX_LOST_FOLDS = 10
 _OTHER_CHARSET = rb"(?i)charset\s{0,9}=\s{0,9}[\"']?(?!utf)([\w-]{1,40})"
+_MAX_MENDED_LINES = 10_000
 _CHARSET_SEARCH_BYTES = 64 * 1024
 
 
@@ -39,6 +40,8 @@ def header_text(header: bytes, message: bytes) -> str:
     """Raw 8-bit header text is UTF-8 by the standard, or else in the charset of the body."""
     if b"\x1b" not in header and is_utf8(header):
         return header.decode()
+    if header.count(b"\n") > _MAX_MENDED_LINES:
+        return header.decode(errors="replace")
     lines = header.split(b"\n")
     odd = [number for number, line in enumerate(lines) if b"\x1b" in line or not is_utf8(line)]
     declared = re.search(_OTHER_CHARSET, message[:_CHARSET_SEARCH_BYTES])

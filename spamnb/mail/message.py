@@ -10,6 +10,7 @@ from spamnb.mail.subject import untagged
 from spamnb.mail.wrapper import wrapped_original
 
 _SHOWN_FIELDS = ("subject", "from", "to", "cc", "reply-to", "sender", "organization", "list-id")
+_LONG_SUBJECT = 500
 
 
 class Message(Body):
@@ -29,7 +30,10 @@ class Message(Body):
             values = self.headers.get(name)
             if values and ("=?" in values[0] or not values[0].isascii()):
                 values[0] = self._as_shown(values[0])
-        self.subject = untagged(self.header("subject"))
+        subject = self.header("subject")
+        if len(subject) > _LONG_SUBJECT:  # white space must not push its words past the cut
+            subject = " ".join(subject.split(None, _LONG_SUBJECT))
+        self.subject = untagged(subject)
         # Of several subjects, some mail programs show the last.
         self.doubtful += map(self._as_shown, self.headers.get("subject", [])[1:][-1:])
 

@@ -50,13 +50,16 @@ class Splitter:
                 # Where the declared boundary never appears, take the one that does.
                 if not part.children and (used := _used_delimiter(part)):
                     self._add_parts(part, used)
+                    part.is_attached |= part is not root
         return root
 
     def _add_parts(self, top: Part, delimiter: bytes) -> list[Part]:
         """Find the parts under `top`, at any depth. Returns the multiparts among them."""
         raw, end = top.raw, top.end
         parents = {delimiter: top}  # by their delimiters, outermost first
-        closed, multiparts = set(), []
+        # Few mail programs show the parts that follow a closing delimiter or lie too deep.
+        unshown: set[bytes] = set()
+        multiparts = []
         last: Part | None = None
         at, blank = top.start - 1, -1
         while found := self._next_delimiter(raw, at, end, parents, last):
@@ -64,9 +67,9 @@ class Splitter:
             if last:
                 last.end, last = line_start, None
             while next(reversed(parents)) != delimiter:
-                closed.discard(parents.popitem()[0])
+                unshown.discard(parents.popitem()[0])
             if raw.startswith(b"--", line_start + 1 + len(delimiter)):
-                closed.add(delimiter)
+                unshown.add(delimiter)
                 continue
             self._count_delimiter()
             if raw.startswith((b"\n" + delimiter + b"\n", b"\n\n" + delimiter + b"\n"), at):
@@ -78,12 +81,17 @@ class Splitter:
             parent = parents[delimiter]
             last = self._part(raw, at + 1, early[1] if early else blank, parent)
             last.end = end
-            # Few mail programs show what follows a closing delimiter.
-            last.is_attached |= delimiter in closed
+            last.is_attached |= delimiter in unshown
             parent.children.append(last)
             if last.is_multipart:
                 multiparts.append(last)
-                parents.setdefault(_delimiter_of(last), self._adopter(last, parent))
+                inner = _delimiter_of(last)
+                if last.depth < MAX_NESTING:
+                    parents.setdefault(inner, last)
+                elif inner not in parents:  # its parts join its parent, so that they are still read
+                    parents[inner] = parent
+                    unshown.add(inner)
+                    self.markers.add("deep-nesting")
         return multiparts
 
     def _next_delimiter(
@@ -131,13 +139,6 @@ class Splitter:
         is_digest = parent.content_type == "multipart/digest"
         default_type = "message/rfc822" if is_digest else ""
         return Part(header.decode(errors="replace"), raw, end + 2, default_type)
-
-    def _adopter(self, multipart: Part, parent: Part) -> Part:
-        """Parts that lie too deep join an ancestor, so that they are still read."""
-        if multipart.depth < MAX_NESTING:
-            return multipart
-        self.markers.add("deep-nesting")
-        return parent
 
     def _count_delimiter(self) -> None:
         self._delimiters += 1

@@ -8,7 +8,7 @@ from spamnb.mail.limits import MAX_TEXT_BYTES, start_and_end
 from spamnb.mail.parameters import parse_parameters
 from spamnb.mail.transfer import transfer_readings
 
-_MAX_FILENAME = 1000
+_MAX_FILENAME, _MAX_CHARSET = 1000, 40
 
 
 class Part:
@@ -25,11 +25,12 @@ class Part:
         self.is_multipart = content_type.startswith("multipart/")
         self.is_attached = False
         """Whether a reader must open it to see it."""
-        self._filename = self.parameters.get("name", "")
+        filename = self.parameters.get("name", "")
         if "content-disposition" in self.headers:
             disposition, parameters = parse_parameters(self.header("content-disposition"))
             self.is_attached = disposition not in ("inline", "")
-            self._filename = parameters.get("filename", self._filename)
+            filename = parameters.get("filename", filename)
+        self.filename = filename and decode_words(filename[-_MAX_FILENAME:])
         self.raw, self.start, self.end = raw, start, len(raw)
         self.children: list[Part] = []
         self.depth = 0
@@ -39,12 +40,9 @@ class Part:
         return self.headers.get(name, ("",))[0]
 
     @property
-    def filename(self) -> str:
-        return decode_words(self._filename[-_MAX_FILENAME:])
-
-    @property
     def charset(self) -> str:
-        return self.parameters.get("charset", "").strip("' ").partition(" ")[0].lower()
+        declared = self.parameters.get("charset", "").strip("' ")[:_MAX_CHARSET]
+        return declared.partition(" ")[0].lower()
 
     @property
     def size(self) -> int:

@@ -1,5 +1,6 @@
 """The text and links of a Word file (.docx), which is a zip archive of XML files."""
 
+import re
 from collections.abc import Iterator
 from io import BytesIO
 from posixpath import split
@@ -8,6 +9,7 @@ from zipfile import ZipFile
 
 from spamnb.mail.documents import Passage
 
+_FIELD_LINK = r'HYPERLINK\s+"([^"]+)"'
 _GAPS = ("tab", "br", "cr")
 
 
@@ -20,7 +22,9 @@ def read(data: bytes) -> Iterator[Passage]:
     yield Passage("", _targets(archive, f"{folder}/_rels/{name}.rels".lstrip("/"), "/hyperlink"))
     for _, element in iterparse(archive.open(main)):
         if _name(element) == "p":
-            yield Passage("".join(map(_text, element.iter())), [])
+            codes = [item.text or "" for item in element.iter() if _name(item) == "instrText"]
+            links = re.findall(_FIELD_LINK, "".join(codes))
+            yield Passage("".join(map(_text, element.iter())), links)
             element.clear()
 
 
