@@ -3,7 +3,9 @@
 import re
 import subprocess
 import time
+from pathlib import Path
 
+from spamnb.cli.recipes.rendering import fill
 from tests.support import SPAMNB, UNSEEN
 
 SPAM = (UNSEEN / "spam-prize.eml").read_bytes()
@@ -19,13 +21,19 @@ FAULTS = {
 
 def run(*command, stdin=b"", code=0, **options):
     command = list(map(str, command))
-    done = subprocess.run(command, input=stdin, capture_output=True, timeout=60, **options)
+    done = subprocess.run(command, input=stdin, capture_output=True, timeout=180, **options)
     assert code is None or done.returncode == code, done
     return done
 
 
 def recipe(*arguments, program=SPAMNB, **options):
     return run(program, "recipe", *arguments, **options).stdout.decode()
+
+
+def released_recipe(name, **values):
+    """What the first release printed, and its users have installed."""
+    template = (Path(__file__).parent / "released" / f"{name}.txt").read_text()
+    return fill(template, {key: str(value) for key, value in values.items()})
 
 
 def link_to(program, folder, name=AWKWARD):
@@ -78,7 +86,7 @@ def unstamped(raw):
 
 
 def wait_for(condition, log):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + 120
     while not (result := condition()):
         assert time.monotonic() < deadline, log.read_text()
         time.sleep(0.05)

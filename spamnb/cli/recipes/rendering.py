@@ -22,10 +22,15 @@ TEMPLATES = {
 
 
 def render(program: str, values: Mapping[str, str]) -> str:
+    folder = files("spamnb.cli.recipes") / "templates"
+    return fill(
+        "\n".join((folder / f"{name}.txt").read_text() for name in TEMPLATES[program]), values
+    )
+
+
+def fill(template: str, values: Mapping[str, str]) -> str:
     def quoted(field: re.Match[str]) -> str:
         text = refuse(values[field[1]], r"[\x00-\x1f\x7f]", "a line of configuration")
         return QUOTINGS[field[2]](text)
 
-    folder = files("spamnb.cli.recipes") / "templates"
-    template = "\n".join((folder / f"{name}.txt").read_text() for name in TEMPLATES[program])
     return re.sub(r"\{\{(\w+)\|([\w-]+)\}\}", quoted, template)
