@@ -6,7 +6,7 @@ import email
 import html
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from email.message import Message
 from typing import Literal, NamedTuple
 
@@ -31,10 +31,18 @@ class Editable:
     def with_words(self, words: Sequence[str], place: Place) -> bytes:
         """The ASCII `words` go in every text part, or when hidden in every HTML part."""
         block = textwrap.fill(" ".join(words), 72).encode("ascii")
+        return self._edited(
+            lambda part: _insert(part, block, place) if part.is_html or place != "hidden" else None
+        )
+
+    def with_markup(self, before: bytes, after: bytes) -> bytes:
+        """These go around every HTML part."""
+        return self._edited(lambda part: before + part.text + after if part.is_html else None)
+
+    def _edited(self, new_text: Callable[[TextPart], bytes | None]) -> bytes:
         pieces, done = [], 0
         for part in self.parts:
-            if part.is_html or place != "hidden":
-                text = _insert(part, block, place)
+            if (text := new_text(part)) is not None:
                 pieces += [self.raw[done : part.start], _encode(text, part.transfer_encoding)]
                 done = part.end
         return b"".join([*pieces, self.raw[done:]])
