@@ -14,7 +14,7 @@ from benchmarks.bench import PLAIN, Bench, matching
 from benchmarks.delivery import STAMPED, bogofilter_delivery
 from benchmarks.enlarge import MailSet
 from benchmarks.filters import Spamnb
-from benchmarks.measure import CommandFailed, medians
+from benchmarks.measure import Command, CommandFailed, medians
 from benchmarks.report import duration, outcome, print_table
 
 WORKERS = 2
@@ -51,24 +51,30 @@ def _serving(spamnb: Spamnb) -> Iterator[Path]:
     # Not in the work folder, because a socket's path must be short.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "socket")
-        command = spamnb.command("serve", "--socket", path, "--workers", str(WORKERS), "--quiet")
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as server:
-            try:
-                deadline = time.monotonic() + PATIENCE_SECONDS
-                while not _listening(path):
-                    if server.poll() is not None or time.monotonic() > deadline:
-                        raise CommandFailed("`spamnb serve` did not start")
-                    time.sleep(0.05)
-                yield path
-            finally:
-                server.terminate()
+        command = spamnb.command("serve", "--socket", path, "--workers", str(WORKERS))
+        with running(command, path):
+            _ask(path, b"PING SPAMC/1.5\r\n\r\n")  # answered once a worker is up
+            yield path
+
+
+@contextmanager
+def running(serve: Command, path: Path) -> Iterator[None]:
+    """Run a `spamnb serve` command, from the time that it listens at `path`."""
+    with subprocess.Popen([*serve, "--quiet"], cwd=path.parent) as server:
+        try:
+            deadline = time.monotonic() + PATIENCE_SECONDS
+            while not _listening(path):
+                if server.poll() is not None or time.monotonic() > deadline:
+                    raise CommandFailed("`spamnb serve` did not start")
+                time.sleep(0.05)
+            yield
+        finally:
+            server.terminate()
 
 
 def _listening(path: Path) -> bool:
-    try:
-        return b"PONG" in _ask(path, b"PING SPAMC/1.5\r\n\r\n")
-    except OSError:
-        return False
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(path)) == 0
 
 
 def _ask(path: Path, request: bytes) -> bytes:

@@ -109,6 +109,11 @@ def test_a_port_in_use_is_one_line(serve, sample_model):
     [
         (["--allow-tell"], os.EX_USAGE),
         (["--address", "127.0.0.1"], os.EX_USAGE),
+        (["--reject-above", "9"], os.EX_USAGE),
+        (["--milter-port", "0", "--reject-above", "nan"], os.EX_USAGE),
+        (["--milter-port", "0", "--allow-tell"], os.EX_USAGE),
+        (["--milter-socket", "s" * 200], os.EX_USAGE),
+        (["--domain", "example.com"], os.EX_USAGE),
         (["--timeout", "0"], os.EX_USAGE),
         (["--socket", "s", "--group", "no-such-group"], os.EX_USAGE),
         (["--mail-user", "no-such-account"], os.EX_USAGE),
