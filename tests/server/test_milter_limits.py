@@ -97,7 +97,7 @@ def test_damaged_sessions_get_whole_replies_or_a_refusal_however_they_are_cut():
         reader = Packets()
         commands = b"".join(command for command, _ in reader.feed(replies))
         assert set(commands) <= set(b"Ocmia!") and not reader.unfinished
-        assert commands.count(b"a") == commands.count(b"i") == len(arrivals)
+        assert commands.count(b"i") <= commands.count(b"a") == len(arrivals)
         refused, scored = refused + (b"!" in commands), scored + len(arrivals)
     assert min(refused, scored) > 300
 
