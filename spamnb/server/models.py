@@ -28,10 +28,13 @@ class Models:
         self._open: dict[str, _Open] = {}
         """By folder, the last used last."""
 
+    def site(self) -> Scorer:
+        return self._current(self._site).scorer
+
     def load_site(self) -> None:
         """Read its weights now, which the first requests would otherwise fetch one by one."""
         with suppress(SpamnbError, OSError):  # each request will report it
-            for column in self._current(self._site).scorer.weights.columns:
+            for column in self.site().weights.columns:
                 column.load()
 
     def scorer(self, user_folder: str | None) -> Scorer | PersonalScorer:
@@ -42,9 +45,9 @@ class Models:
             with suppress(NoModelError):
                 own = self._current(user_folder)
         if own is None:
-            return self._current(self._site).scorer
+            return self.site()
         with suppress(NoModelError):
-            site = self._current(self._site).scorer
+            site = self.site()
         return PersonalScorer(own.scorer, site, own.traces)
 
     def _current(self, folder: str) -> _Open:

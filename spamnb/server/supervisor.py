@@ -26,9 +26,9 @@ Protocol = Callable[[Config, Models], Service]
 
 def serve(config: Config, places: list[tuple[Protocol, Opener]], workers: int) -> None:
     """Speak each protocol on the socket that its opener gives, until told to stop."""
-    warm_up()
     models = Models(config.model)
     models.load_site()
+    warm_up(models)
     services = {protocol: protocol(config, models) for protocol, _ in places}
     gc.freeze()  # so that the workers go on sharing these pages
     signal.signal(signal.SIGCHLD, lambda *_: None)  # some systems discard it otherwise
@@ -43,6 +43,7 @@ def serve(config: Config, places: list[tuple[Protocol, Opener]], workers: int) -
             signal.signal(number, signal.SIG_IGN)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
+        warm_up(models)
         Worker(config, entrances, lifeline).run()
 
     with ExitStack() as stack:

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.server.daemon import HAM, ME, SPAM, eventually, lesson
+from tests.server.daemon import HAM, ME, SPAM, Daemon, eventually, lesson
 from tests.server.mail_server import POSTFIX_OFFER, MailServer, fields_of
 from tests.support import SAMPLE, mail, spamnb, verdicts
 
@@ -80,6 +80,28 @@ def test_no_state_of_the_model_but_a_sure_one_rejects(serve_both, model):
             outcome = server.send(FORGERIES + SPAM)
             assert not outcome.rejected
             assert [value[:8] for value in outcome.values()] == [b" unsure;"]
+
+
+def test_an_unforeseen_fault_accepts_the_mail(sample_model, site, tmp_path):
+    with open(site / "sitecustomize.py", "a") as file:
+        print("import spamnb.server.headers as h; h.verdict_headers = None", file=file)
+    daemon = Daemon(tmp_path / "log", ["--model", sample_model, "--milter-port", 0, *REJECTING])
+    try:
+        with MailServer(daemon.milter) as server:
+            assert not server.send(SPAM).rejected
+        eventually(lambda: "internal error: TypeError" in daemon.log)
+    finally:
+        daemon.stop()
+
+
+def test_an_allowed_sender_is_never_rejected(serve_both, model):
+    raw = re.sub(rb"(?m)^From: .*", b"From: friend@example.org", SPAM).replace(b"=fail", b"=none")
+    with MailServer(serve_both(model, *REJECTING).milter) as server:
+        assert server.send(raw).rejected
+        spamnb("allow", "friend@example.org", "--model", model)
+        outcome = server.send(raw)
+    assert not outcome.rejected
+    assert outcome.values()[0].startswith(b" ham; reason=allowed-sender;")
 
 
 def test_one_recipient_who_wants_the_message_spares_it(serve_both, sample_model, users):

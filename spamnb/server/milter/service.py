@@ -10,7 +10,7 @@ from spamnb.server.config import SMALL_REQUEST_BYTES, Config
 from spamnb.server.connection import Connection, Steps
 from spamnb.server.headers import field_names, verdict_headers
 from spamnb.server.judging import Judgement, judged
-from spamnb.server.milter.protocol import Packets, ProtocolError
+from spamnb.server.milter.protocol import ACCEPT, Packets, ProtocolError
 from spamnb.server.milter.session import Arrival, Decision, Session
 from spamnb.server.models import Models
 
@@ -32,6 +32,9 @@ class Milter:
             except ProtocolError as error:
                 config.log_fault(f"refused: {error}")
                 return
+            except Exception:
+                yield from connection.send(ACCEPT)  # a fault of ours must not hold up the mail
+                raise
             if reply:
                 yield from connection.send(reply)
             elif is_tcp:
