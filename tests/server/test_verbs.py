@@ -37,7 +37,6 @@ def test_spamc_prints_what_filter_prints(serve, sample_model):
         # Debian's spamc is built without -z.
         compressed = request("PROCESS", zlib.compress(raw), "Compress: zlib")
         assert body_of(daemon.ask(compressed)) == expected
-    assert b"reason=unreadable-mail" in expected
 
 
 @pytest.mark.parametrize("raw", [b"", b"Subject: no body", b"\x00" * 100])

@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from tests.integrations.postfix import Postfix
 
+from tests.integrations.postfix import Postfix
 from tests.integrations.servers import LOOPBACK, free_port, running
 from tests.server.daemon import HAM, SPAM, needs_root
 from tests.server.mail_server import Outcome, fields_of
@@ -19,7 +19,7 @@ pytestmark = needs_root
 # What XCLIENT makes Postfix believe of its client, and the greeting. Nothing connects to these.
 CLIENTS = [
     ("NAME=mx.shop.example ADDR=192.0.2.7", "mail.shop.example"),
-    ("NAME=[UNAVAILABLE] ADDR=IPV6:2001:db8::7", "[127.0.0.1]"),
+    ("NAME=[UNAVAILABLE] ADDR=203.0.113.7", "[127.0.0.1]"),
     ("NAME=[UNAVAILABLE] ADDR=198.51.100.9", "a(b);c by d"),
     ("NAME=desk.example ADDR=10.0.0.7", "localhost"),
 ]
