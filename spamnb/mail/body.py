@@ -6,6 +6,7 @@ from importlib import import_module
 from spamnb.mail.display import RIGHT_TO_LEFT_OVERRIDE, in_reading_order, without_armour
 from spamnb.mail.fields import decode_words
 from spamnb.mail.limits import MAX_TEXT_BYTES, start_and_end
+from spamnb.mail.links import link_host
 from spamnb.mail.mime import Splitter
 from spamnb.mail.part import Part
 from spamnb.mail.readers import CALENDAR, FORWARD, HTML, PLAIN, reader_of
@@ -18,6 +19,7 @@ _MAX_TAGS, _TAGS_A_PAGE = 40_000, 40
 _MAX_DOCUMENT_BYTES = 10 * 1024 * 1024
 _SECONDS_A_DOCUMENT, _SECONDS_FOR_DOCUMENTS = 0.2, 0.3
 _MAX_LISTED_PARTS = 50
+_MAX_UNSURE_LINKS = 100
 _UNSHOWN_BYTES = 1024
 # A body with less text than this, and no link, only points to its attachments.
 _COVER_NOTE_CHARACTERS = 60
@@ -150,8 +152,8 @@ class Body:
             self._add(text, self.hidden)
         if shows_source:  # as plain text, so comments and attributes are on the screen too
             self._add(source, self.hidden)
-        if into is not self.hidden:
-            self.links += page.links
+        self._add_links(page.links, into)
+        if into is self.texts:
             self.captions += page.captions
             self.images += page.images
             self.disguises |= page.disguises
@@ -178,13 +180,20 @@ class Body:
         outcome = read_confined(read, data, min(self._seconds_left, _SECONDS_A_DOCUMENT))
         self._seconds_left -= outcome.cpu_seconds
         self._add("\n".join(passage.text for passage in outcome.passages).strip(), into)
-        self.links += [link for passage in outcome.passages for link in passage.links]
+        self._add_links([link for passage in outcome.passages for link in passage.links], into)
         if not outcome.is_whole:
             self.disguises.add("unread-part")
 
     def _add(self, text: str, into: list[str]) -> None:
         if text:
             into.append(without_armour(self._in_reading_order(text)))
+
+    def _add_links(self, links: list[str], into: list[str]) -> None:
+        if into is self.texts:
+            self.links += links
+        else:  # as text, so that they count no more than the text around them
+            hosts = filter(None, map(link_host, links[:_MAX_UNSURE_LINKS]))
+            self._add(" ".join("://" + host for host in hosts), into)
 
     def _in_reading_order(self, text: str) -> str:
         if RIGHT_TO_LEFT_OVERRIDE not in text:
@@ -213,7 +222,11 @@ class Body:
 
     def _has_real_body(self) -> bool:
         start = "".join(text[:1000] for text in self.texts[:_COVER_NOTE_CHARACTERS]).strip()
-        return len(start) >= _COVER_NOTE_CHARACTERS or "://" in start or bool(self.links or self.images)
+        return (
+            len(start) >= _COVER_NOTE_CHARACTERS
+            or "://" in start
+            or bool(self.links or self.images)
+        )
 
 
 def _is_shown_in_place(part: Part, is_first: bool) -> bool:

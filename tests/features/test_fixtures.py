@@ -24,6 +24,10 @@ WORDS = {
     "only-a-frame": "",
     "only-an-attachment": "",
 } | {path.stem: MEETING for path in FIXTURES.glob("gbk-*")}
+PARTLY_DOUBTFUL = {
+    *("comment-not-closed", "hidden-everything", "only-an-image-with-alt", "title-not-closed"),
+    *("shown-by-overriding-rule", "shown-inside-zero-size", "shown-white-on-dark"),
+}
 DISGUISES = {
     "zero-width": "zero-width",
     "styled-letters": "styled-letters",
@@ -52,7 +56,10 @@ def test_fixture(name, newline):
     bag = tokenize(Message((FIXTURES / f"{name}.eml").read_bytes().replace(b"\n", newline)))
     tokens = {token.decode() for token in bag.tokens()}
     words = [word.decode() for word in bag.words if not word.startswith(b"disguise:")]
-    assert words == WORDS.get(name, USUAL_WORDS).split()
+    if name in PARTLY_DOUBTFUL:
+        assert sorted([*words, *map(bytes.decode, bag.doubtful)]) == sorted(USUAL_WORDS.split())
+    else:
+        assert words == WORDS.get(name, USUAL_WORDS).split()
     disguises = {token.partition(":")[2] for token in tokens if token.startswith("disguise:")}
     assert disguises == set(DISGUISES.get(name, "").split())
     assert tokens >= set(MARKS.get(name, "").split())

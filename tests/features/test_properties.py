@@ -1,16 +1,15 @@
 import base64
 import quopri
 import unicodedata
-from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spamnb.errors import UnreadableMailError
 from spamnb.features.tokenizer import tokenize
 from spamnb.features.words import split_words
 from spamnb.mail.message import Message
+from spamnb.mail.stamp import stamp
 from tests.support import ROOT, SAMPLE, mail, spamnb
 
 FIXTURES = [path.read_bytes() for path in sorted((ROOT / "tests" / "fixtures").glob("*.eml"))]
@@ -74,14 +73,30 @@ def bag(raw):
 
 @settings(max_examples=1000)
 @given(st.sampled_from(MAIL) | st.binary(), st.lists(EDITS, max_size=6))
-def test_any_bytes_give_printable_tokens_or_a_refusal(raw, edits):
+def test_any_bytes_give_printable_tokens(raw, edits):
     for place, removed, inserted in edits:
         at = int(place * len(raw))
         raw = raw[:at] + inserted + raw[at + removed :]
-    with suppress(UnreadableMailError):
-        for token in bag(raw).tokens():
-            assert token.split() == [token]
-            assert "Cc" not in map(unicodedata.category, token.decode())
+    for token in bag(raw).tokens():
+        assert token.split() == [token]
+        assert "Cc" not in map(unicodedata.category, token.decode())
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from([b"", b"\n", b" ", b"\xef\xbb\xbf", b"From a\n", b">From a\n", b"Hello\n"]),
+    st.sampled_from(MAIL),
+    st.sampled_from([b"\n", b"\r\n", b"\r"]),
+)
+def test_stamping_changes_no_token(start, raw, newline):
+    raw = (start + raw).replace(b"\n", newline)
+    assert bag(stamp(raw, b"X-Spamnb", b"spam; score=0.99")) == bag(raw)
+
+
+@given(st.text("中文一鿿䷿。，！、…の\u200b", min_size=1, max_size=12))
+def test_the_quick_way_through_chinese_gives_the_same_words(text):
+    # A leading no-break space sends the text the long way.
+    assert split_words(text) == split_words("\xa0" + text)
 
 
 @pytest.mark.parametrize("transfer", TRANSFERS)

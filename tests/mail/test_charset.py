@@ -35,6 +35,11 @@ def test_text_that_looks_like_ascii_is_decoded_as_declared(codec):
     assert to_text("Завтра".encode(codec), codec) == "Завтра"
 
 
+@pytest.mark.parametrize("declared", ["", "iso-2022-kr", "iso-2022-cn", "hz", "idna", "base64"])
+def test_no_name_blanks_the_text(declared):
+    assert "pills" in to_text(b"<meta charset=iso-2022-cn>\xe9 pills", declared)
+
+
 def test_a_flowed_line_may_break_inside_a_word():
     raw = mail("Cheap pi \nlls", Content_Type="text/plain; format=flowed; delsp=yes")
     assert Message(raw).texts == ["Cheap pills"]
