@@ -6,7 +6,7 @@ import stat
 from contextlib import suppress
 from typing import NamedTuple
 
-from spamnb.errors import NoModelError, SpamnbError
+from spamnb.errors import NoModelError
 from spamnb.scoring.folder import OVERLAY, TABLES, TRACES
 from spamnb.scoring.scorer import Scorer
 from spamnb.server.config import CACHED_MODELS
@@ -33,7 +33,7 @@ class Models:
 
     def load_site(self) -> None:
         """Read its weights now, which the first requests would otherwise fetch one by one."""
-        with suppress(SpamnbError, OSError):  # each request will report it
+        with suppress(Exception):  # each request will report the fault
             for column in self.site().weights.columns:
                 column.load()
 

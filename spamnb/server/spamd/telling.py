@@ -54,8 +54,8 @@ def _teach_user(folder: str, label: str | None, raw: bytes) -> bool:
     refuse_links(folder)
     earlier = read_traces(folder)  # forgetting one message removes the whole file
     changed = _teach(folder, label, raw)
-    if label is None and not changed:
-        return False
+    if label is None and not earlier:
+        return changed
     with locked(folder):
         traces, name = earlier | read_traces(folder), digest(raw)
         traces.pop(name, None)
