@@ -21,7 +21,7 @@ class Explanation(NamedTuple):
     constant: float
     """The model's log-odds for a message with no tokens."""
     from_passage: bool
-    """Only the start or the end of a long text was counted, as the rest may be padding."""
+    """Only one passage was counted, as the rest of the text may be padding."""
 
     def strongest(self, count: int) -> tuple[list[tuple[str, float]], list[tuple[str, float]]]:
         """Up to `count` contributions for spam, and as many against it."""
@@ -51,7 +51,7 @@ def explain(scorer: Scorer, raw: bytes) -> Explanation:
         shares = _token_shares(scorer.weights, reading.tokens, other)
     # In brackets, which no token has.
     if reading.handicap:
-        shares["(only part of the text counts)"] = -reading.handicap
+        shares["(only one passage counts)"] = -reading.handicap
     if len(scores) > 2:
         shares["(the less likely classes)"] = scores[other] - log_sum([scores[0], *scores[2:]])
     if ruling and (step := verdict.log_odds - spam_log_odds(scores)):

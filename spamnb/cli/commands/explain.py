@@ -58,7 +58,7 @@ def command(path: str | None, text: str | None, top: int, as_json: bool, model: 
 
 def print_explanation(explanation: Explanation, top: int) -> None:
     if explanation.from_passage:
-        say("Only one end of this long text counts, as the rest may be padding.")
+        say("Only one passage counts, as the rest of the text may be padding.")
     say("\nEvidence by kind: + is for spam, and - against")
     for kind, share in explanation.by_kind().items():
         say(f"  {kind:<8}{share:+9.3f}")

@@ -19,6 +19,10 @@ Examples:
     "--model", hidden=True, expose_value=False
 )  # so that scripts can give it to every command
 def command(path: str | None, text: str | None) -> None:
-    """Print a message's tokens, one a line."""
-    for token in tokenize(Message(texts.message_or_text(path, text))).tokens():
+    """Print a message's tokens, one a line.
+
+    Text that no reader sees has the prefix hidden:.
+    """
+    bag = tokenize(Message(texts.message_or_text(path, text)))
+    for token in (*bag.tokens(), *bag.doubtful, *(b"hidden:" + each for each in bag.hidden)):
         say(printable(token.decode()))

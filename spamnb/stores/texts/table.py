@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 from spamnb.errors import BadInputError
 from spamnb.stores.formats import foreign_format
@@ -13,8 +14,8 @@ from spamnb.stores.texts.rows import Row, read_rows
 from spamnb.stores.texts.wrapping import text_message
 
 MAX_TABLE_BYTES = 1 << 30
-# Past both of these, labels that we do not know are no slips: they are another scheme of labels.
-_MOST_STRANGE_SHARE, _MOST_STRANGE_ROWS = 0.1, 3
+# More unknown labels than this are no slips: they are another scheme of labels, such as 1 and 2.
+_MOST_STRANGE_SHARE = 0.1
 
 
 class Table:
@@ -66,7 +67,7 @@ class Table:
 
     def _check_labels(self) -> None:
         strange = [row for row in self.rows if self._label(row) is None]
-        if len(strange) > max(_MOST_STRANGE_SHARE * len(self.rows), _MOST_STRANGE_ROWS):
+        if len(strange) > ceil(_MOST_STRANGE_SHARE * len(self.rows)):
             assert self.columns.label is not None
             raise BadInputError(
                 f"on line {strange[0].line} {self._strange_label(strange[0])}, and "
