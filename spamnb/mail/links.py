@@ -25,7 +25,7 @@ _WRAPPERS = {
     "safelinks.protection.office365.us": r"[?&]url=([^&]+)",
     "linkprotect.cudasvc.com": r"[?&]a=([^&]+)",
     "secure-web.cisco.com": r"/(https?%3[aA].+)",
-    "www.google.com": r"/url\?(?:[^&]*+&)*?(?:q|url)=([^&]+)",
+    "www.google.com": r"[?&](?:q|url)=(https?[:%][^&]+)",
     **dict.fromkeys(
         ["urldefense.com", "urldefense.us", "urldefense.proofpoint.com"],
         r"(?:/v3/__|[?&]u=)([^&]+)",

@@ -10,7 +10,6 @@ from spamnb.mail.html.memo import Memo
 from spamnb.mail.html.sheets import Rule, Sheet
 from spamnb.mail.html.styles import DECLARATIONS, Declarations, Pairs, Style, style_of
 
-_MOST_RULES = 40
 _MOST_STYLED_TAGS = 3000  # that differ, in one page
 _BYTES_A_RULE, _BYTES_A_STYLING = 500, 100
 _IN_DOUBT = "display:var(--unknown);"
@@ -38,7 +37,7 @@ _ATTRIBUTE_STYLES_BY_TAG = {
 class Styling:
     """All that a tag and the sheet say about an element, wherever it may lie."""
 
-    __slots__ = ("_defaults", "_inline", "_rules", "is_table", "names")
+    __slots__ = ("_defaults", "_inline", "is_table", "names", "rules")
 
     def __init__(
         self,
@@ -48,13 +47,16 @@ class Styling:
         names: int,
         is_table: bool,
     ) -> None:
-        self._defaults, self._inline, self._rules, self.is_table = defaults, inline, rules, is_table
+        self._defaults, self._inline, self.rules, self.is_table = defaults, inline, rules, is_table
         self.names = names
         """The sheet's mask of the element's names that rules ask of ancestors."""
 
     def styles(self, around: int) -> tuple[Style, Style]:
         """As most mail programs work it out, and as others may, under ancestors with these names."""
-        rules = [rule for rule in self._rules if not rule.of_ancestors & ~around]
+        if not self.rules:
+            style = style_of(self._defaults + self._inline.normal + self._inline.important)
+            return style, style
+        rules = [rule for rule in self.rules if not rule.of_ancestors & ~around]
         sure = [rule for rule in rules if rule.is_sure]
         usual = self._style(sure)
         return usual, usual if len(sure) == len(rules) else self._style(rules)
@@ -71,7 +73,7 @@ class Styling:
 
 
 # Equal stylings are then one object, which is quick to look up.
-_styling = lru_cache(maxsize=8192)(Styling)
+_styling = lru_cache(maxsize=2048)(Styling)
 _UNKNOWN = Styling((), DECLARATIONS[_IN_DOUBT], (), 0, is_table=False)
 
 
@@ -117,9 +119,9 @@ def _cascade(tag: Tag, sheet: Sheet, follows: str = "") -> Styling:
     rules: tuple[Rule, ...] = ()
     names = 0
     if sheet.rule_count and not tag.is_end:
-        rules, names = sheet.rules_for(tag, follows)
-        if len(rules) > _MOST_RULES:
+        if not (found := sheet.rules_for(tag, follows)):
             return _UNKNOWN
+        rules, names = found
     css = _BROWSER_STYLES.get(tag.name, "")
     templates = _ATTRIBUTE_STYLES_BY_TAG.get(tag.name, _ATTRIBUTE_STYLES)
     for name in tag.attributes:

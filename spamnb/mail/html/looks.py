@@ -47,13 +47,13 @@ class Looks:
 
     def __init__(self) -> None:
         self._known: dict[tuple[Ink, Ink, int, bool], Look] = {}
-        self.steps = 0
-        """How many children have been worked out."""
+        self.size = 0
+        """How many steps from parent to child, and rules for them, it keeps alive."""
         self.blank_page = Look(Ink(), Ink(), 0, is_block=True)
         self.unknown = Look(Ink(DOUBTFUL), Ink(DOUBTFUL), 0, is_block=True)
 
     def work_out(self, parent: Look, styling: Styling) -> Look:
-        self.steps += 1
+        self.size += 1 + len(styling.rules)
         usual_style, unusual_style = styling.styles(parent.names)
         usual = _restyled(parent.usual, usual_style)
         if usual_style.has_picture:

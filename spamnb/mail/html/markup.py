@@ -14,28 +14,27 @@ _ATTRIBUTE_NAME = rf"[^{_SPACE}/>] [^{_SPACE}/>=]*+"
 _EQUALS = rf"[{_SPACE}]*+ = [{_SPACE}]*+"
 _VALUE = rf""" "[^"]*+"? | '[^']*+'? | [^{_SPACE}>]*+ """
 _ATTRIBUTES = rf"(?: [{_SPACE}/]++ | {_ATTRIBUTE_NAME} (?: {_EQUALS} (?:{_VALUE}) )?+ )*+"
-_RAW_ELEMENTS = "|".join(  # <style>p {}</style>
-    rf"(?ai:{name}) {_NAME_END} (?: [^<]++ | <(?!/(?ai:{name})[{_SPACE}/>]) )*+ [^>]*+"
-    for name in RAW_TEXT
-)
 # Whatever is left open matches up to the end of the source, so that nothing is scanned twice.
 _TAG = re.compile(
     rf"""< (
-        /[a-z]++ (?=>)                          # </td>; this and the next are only for speed
-      | (?:td|tr|table|tbody|div|span|img|br|a|p) (?:\ [a-z-]++="[^"]*+")*+ (?=>)
+        /[a-zA-Z]++ (?=>)                       # </td>; this and the next are only for speed
+      | (?:t[dr]|T[DR]|table|tbody|span|img|p|[a-hA-H][a-zA-Z]*+)
+        (?: \ [a-zA-Z-]++ = (?: "[^"]*+" | [0-9]++(?=[\ >]) ) )*+ (?=>)
       | !-- (?: -?(?=>) | (?: [^-]++ | -(?!-!?>) )*+ (?:--!?)? )       # <!-- note -->
-      | {_RAW_ELEMENTS}
-      | (?ai:plaintext) {_NAME_END} .*                                 # it has no end tag
+      | (?ai: ({"|".join(RAW_TEXT)}) {_NAME_END}                       # <style>p {{}}</style>
+              (?: [^<]++ | <(?!/\2{_NAME_END}) )*+ [^>]*+
+            | plaintext {_NAME_END} .* )                               # it has no end tag
       | /?[a-zA-Z] [^{_SPACE}/>]*+ {_ATTRIBUTES}                       # <a title='1 > 0'>
       | [!?/] [^>]*+                                                   # <!doctype html>
     ) >?""",
     re.VERBOSE | re.DOTALL,
 )
-# The first address in <a class="b" href="https://shop.example"> or <img src="cid:logo">
+_PIECES_A_TAG = 3  # that `split` gives: the two groups, and the text that follows
+# The address in <a class="b" href="https://shop.example"> or <img src="cid:logo">
 _USUAL_ADDRESS = re.compile(
-    r'''(?: a (?:\s(?!href)[a-z-]++="[^"]*+")*+ \s href | img (?:\s(?!src)[a-z-]++="[^"]*+")*+ \s src )
+    r'''(?: a (?:\ (?!href)[a-z-]++="[^"]*+")*+ \ href | img (?:\ (?!src)[a-z-]++="[^"]*+")*+ \ src )
         =" ([^"]*+) "''',
-    re.VERBOSE | re.ASCII,
+    re.VERBOSE,
 )
 _TAG_NAME = re.compile(r"/?[a-zA-Z][^\t\n\f\r />]*")
 _ATTRIBUTE = re.compile(
@@ -110,9 +109,9 @@ class Markup:
     def __init__(self, source: str, most_tags: int) -> None:
         # Every page has these two, whether or not it states them.
         pieces = _TAG.split("<html><body>" + source, most_tags)
-        self._sources = pieces[1::2]
+        self._sources = pieces[1::_PIECES_A_TAG]
         self.tags = list(map(_TAGS.__getitem__, self._sources))
-        self.runs = pieces[2::2]
+        self.runs = pieces[_PIECES_A_TAG::_PIECES_A_TAG]
         """The text after each tag."""
         self.uncut = ""
         """The source that is left after the last tag."""
@@ -136,7 +135,7 @@ class Markup:
 
 def without_tags(source: str) -> str:
     """The text of some markup, with a space for each tag and no regard to styles."""
-    return " ".join(_TAG.split(source)[::2])
+    return " ".join(_TAG.split(source)[::_PIECES_A_TAG])
 
 
 def decoded(text: str) -> str:

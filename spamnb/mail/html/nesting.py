@@ -10,7 +10,7 @@ from spamnb.mail.html.markup import Tag
 from spamnb.mail.html.styles import HIDDEN
 
 MOST_STEPS = 3000  # looks worked out for one page
-_MOST_SHARED_STEPS = 50_000
+_MOST_SHARED_SIZE = 40_000
 _MOST_SEARCHED = 20  # open elements, for the one that a tag ends
 _MOST_REOPENED = 3
 # What follows the end of the body is still shown in it.
@@ -98,6 +98,6 @@ def _looks_for(tags: int) -> Looks:
     global _shared
     if tags > MOST_STEPS:
         return Looks()
-    if _shared.steps > _MOST_SHARED_STEPS:
+    if _shared.size > _MOST_SHARED_SIZE:
         _shared = Looks()
     return _shared

@@ -9,6 +9,7 @@ from spamnb.mail.html.cascade import cascade_of
 from spamnb.mail.html.elements import COMMENT
 from spamnb.mail.html.markup import Markup, decoded
 from spamnb.mail.html.nesting import MOST_STEPS, Nesting
+from spamnb.mail.html.sheets import css_of
 from spamnb.mail.html.styles import DOUBTFUL, HIDDEN
 from spamnb.mail.html.text import Text
 from spamnb.mail.links import link_host
@@ -59,7 +60,7 @@ class _Reader:
     def __init__(self, source: str) -> None:
         self._source = source
         self._markup = markup = Markup(source, _MOST_TAGS)
-        cascade = cascade_of("\n".join([tag.content() for tag in markup.named("style")]))
+        cascade = cascade_of("\n".join(map(css_of, markup.named("style"))))
         self._sheet = cascade.sheet
         self._nesting = Nesting(markup.tags, cascade.stylings(markup), not self._sheet.is_whole)
         self._text = Text(markup.tags, markup.runs, self._nesting)
