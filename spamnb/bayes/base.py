@@ -1,5 +1,6 @@
 """What every estimator takes and gives. Class 0 is ham and class 1 is spam."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Labels = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 SPAM = 1
 
 
@@ -22,16 +24,35 @@ class Fitted(Protocol):
         """A row a sample and a column a class: log prior plus log likelihood."""
 
 
+def class_names(names: Iterable[str | None]) -> list[str]:
+    """In the order of their numbers: ham, spam, and then any others by the alphabet."""
+    return ["ham", "spam", *sorted({name for name in names if name} - {"ham", "spam"})]
+
+
+def class_numbers(labels: ArrayLike) -> Labels:
+    """From class numbers, booleans that say "spam", or the names of classes."""
+    given = np.asarray(labels)
+    if given.dtype.kind not in "UO":
+        return given.astype(np.intp)
+    names = given.tolist()
+    if not all(isinstance(name, str) and name for name in names):
+        raise ValueError("every sample needs a class's name, such as ham or spam, or its number")
+    numbers = {name: number for number, name in enumerate(class_names(names))}
+    return np.array([numbers[name] for name in names], np.intp)
+
+
 def memberships(labels: ArrayLike) -> Floats:
-    """A row a sample and a column a class, from class numbers or from shares already so laid out."""
+    """A row a sample and a column a class, from labels or from shares already so laid out."""
     given = np.asarray(labels)
     if given.ndim == 2:
         return given.astype(np.float64)
-    rows: Floats = np.eye(max(int(given.max()), SPAM) + 1)[given]
+    numbers = class_numbers(given)
+    rows: Floats = np.eye(max(int(numbers.max()), SPAM) + 1)[numbers]
     return rows
 
 
 def log_prior(members: Floats, prior: str | float) -> Floats:
+    """log P(class), for each class. `prior` is as in `Options`."""
     sizes: Floats = members.sum(axis=0)
     if prior == "uniform":
         sizes = np.ones_like(sizes)
@@ -51,6 +72,7 @@ def spam_log_odds(log_scores: Floats) -> Floats:
 
 
 def probabilities(log_scores: Floats) -> Floats:
+    """Each row's exp(score) / Σ exp(score), which is P(class | sample)."""
     relative = np.exp(log_scores - log_scores.max(axis=1, keepdims=True))
     shares: Floats = relative / relative.sum(axis=1, keepdims=True)
     return shares

@@ -13,9 +13,12 @@ _LEAST_SPAM, _MOST_SPAM = 0.1, 0.6
 _FOLDS = 3
 # These two are in units of the scores' spread.
 _FARTHEST, _LEAST_SLOPE = 3.0, 0.05
+_MOST_NEWTON_STEPS, _NEGLIGIBLE = 50, 1e-6
 
 
 class Calibration(NamedTuple):
+    """True log-odds = slope × raw log-odds + shift."""
+
     slope: float = 1.0
     shift: float = 0.0
 
@@ -26,12 +29,10 @@ class Calibration(NamedTuple):
 
 
 def fit_calibration(held_out: Floats, labels: Labels, prior: str | float = "data") -> Calibration:
+    """The logistic regression of the labels on the held-out scores (Platt, 1999)."""
     is_spam = labels == SPAM
     spam, rest = int(is_spam.sum()), int((~is_spam).sum())
     share = spam / (spam + rest)
-    wanted = float(np.clip(share, _LEAST_SPAM, _MOST_SPAM))
-    if prior != "data":
-        wanted = float(np.exp(log_prior(memberships(labels), prior)[SPAM]))
     scores = spam_log_odds(held_out)
     spam_centre, rest_centre = np.median(scores[is_spam]), np.median(scores[~is_spam])
     centre = float(spam_centre + rest_centre) / 2
@@ -43,8 +44,23 @@ def fit_calibration(held_out: Floats, labels: Labels, prior: str | float = "data
     slope, shift = _logistic_line(standard, targets)
     if slope < _LEAST_SLOPE:  # the scores say nothing of the odds, but still keep their order
         slope, shift = _LEAST_SLOPE, _logit(share)
-    shift += _logit(wanted) - _logit(share)
+    shift += prior_shift(share, labels, prior)
     return Calibration(slope / spread, shift - slope * centre / spread)
+
+
+def prior_shift(
+    share: float, labels: Labels, prior: str | float, least_spam: float = _LEAST_SPAM
+) -> float:
+    """What to add to log-odds that hold where `share` of mail is spam, to make them hold for `prior`."""
+    wanted = float(np.clip(share, least_spam, _MOST_SPAM))
+    if prior != "data":
+        wanted = float(np.exp(log_prior(memberships(labels), prior)[SPAM]))
+    return _logit(wanted) - _logit(share)
+
+
+def logistic(log_odds: Floats) -> Floats:
+    """1 / (1 + exp(-x)), in a form that cannot overflow."""
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
 def cross_validated(score: Callable[[Labels, Labels], Floats], labels: Labels) -> Floats:
@@ -61,7 +77,7 @@ def cross_validated(score: Callable[[Labels, Labels], Floats], labels: Labels) -
 
 
 def _logistic_line(scores: Floats, targets: Floats) -> tuple[float, float]:
-    """Newton's method, halving any step that does not lower the loss."""
+    """The slope and shift with the least log loss, by Newton's method with steps halved as needed."""
     design = np.column_stack([scores, np.ones_like(scores)])
 
     def loss(line: Floats) -> float:
@@ -69,14 +85,14 @@ def _logistic_line(scores: Floats, targets: Floats) -> tuple[float, float]:
         return float((np.logaddexp(0, odds) - targets * odds).sum())
 
     line = np.zeros(2)
-    for _ in range(50):
-        predicted = 0.5 + 0.5 * np.tanh(design @ line / 2)
-        curvature = (design.T * (predicted * (1 - predicted))) @ design + 1e-6 * np.eye(2)
+    for _ in range(_MOST_NEWTON_STEPS):
+        predicted = logistic(design @ line)
+        curvature = (design.T * (predicted * (1 - predicted))) @ design + _NEGLIGIBLE * np.eye(2)
         step = np.linalg.solve(curvature, design.T @ (predicted - targets))
         before = loss(line)
-        while np.abs(step).max() > 1e-6 and loss(line - step) > before:
+        while np.abs(step).max() > _NEGLIGIBLE and loss(line - step) > before:
             step /= 2
-        if np.abs(step).max() <= 1e-6:
+        if np.abs(step).max() <= _NEGLIGIBLE:
             break
         line = line - step
     return float(line[0]), float(line[1])

@@ -1,92 +1,121 @@
-"""The default estimator: naive Bayes counts in which a message weighs as much as it surprised.
+"""The default estimator: error-weighted counts of the mail whose labels hold up.
 
-Plain counting lets a thousand easy messages drown the few near the border, and counts correlated
-tokens as independent evidence. Here each message is scored before it is counted, and counts with
-the probability that went to wrong classes (discriminative frequency estimation).
+The mail is cut into thirds, and counted once with each third last. That third is first scored by
+the other two, which gives every message a score that owes nothing to its own label. Those scores
+calibrate the odds, and show which labels the rest of the mail contradicts. A misfiled message
+surprises most and so would count most: it is set aside, and the mail is counted again without it.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 
-from spamnb.bayes.base import Floats, Labels, Options, memberships, probabilities
-from spamnb.bayes.weighting import PRESENCE, SCALED, length_factor
-from spamnb.bayes.word_tables import Counts, WordTables, class_totals
+from spamnb.bayes.base import SPAM, Flags, Floats, Labels, Options, class_numbers
+from spamnb.bayes.calibration import Calibration
+from spamnb.bayes.counting import Counter, Table, token_scale
+from spamnb.bayes.doubt import judge_labels
+from spamnb.bayes.weighting import BALANCED
+from spamnb.bayes.word_tables import Counts, WordTables, without_zeros
 
 DEFAULT_ALPHA = 0.1
 _FOLDS = 3
-_NEGLIGIBLE_ERROR = 0.03
-_UNSEEN_SCALE = 1.0
+# Little mail is noisier and cheaper, so it is counted in more orders, up to about this many messages.
+_MESSAGES_TO_REPEAT, _MOST_REPEATS = 3000, 4
+_MOST_ROUNDS = 3
+# Counting again is not worth it when fewer doubts than this share of the spam have changed.
+_SETTLED_SHARE = 0.01
+
+
+class Evidence(NamedTuple):
+    """What may be known of each message, beyond its row and its label."""
+
+    vouched: Flags | None = None
+    """Its label is never doubted."""
+    dates: Floats | None = None
+    """Without them, the rows are taken to be in the order of arrival."""
+    lengths: Labels | None = None
+    """Its number of tokens, where the vocabulary leaves some out."""
+
+
+class Estimate(NamedTuple):
+    tables: WordTables
+    calibration: Calibration
+    held_out: Floats
+    """Each message's raw scores, from the two thirds of the mail that it is not in."""
+    set_aside: Flags
 
 
 def fit_error_weighted(
     counts: Counts, labels: ArrayLike, options: Options = Options(DEFAULT_ALPHA)
 ) -> WordTables:
-    """The scores rank well; `calibration` turns them into log-odds, and brings in the prior."""
-    return fit_with_held_out(counts, np.asarray(labels), options)[0]
+    """The scores rank well; `estimate` also gives the line that turns them into log-odds."""
+    return estimate(counts, class_numbers(labels), options).tables
 
 
-def fit_with_held_out(
-    counts: Counts, labels: Labels, options: Options, lengths: Labels | None = None
-) -> tuple[WordTables, Floats]:
-    """The tables, and each message's scores from before it was counted.
+def estimate(
+    counts: Counts, labels: Labels, options: Options, evidence: Evidence = Evidence()
+) -> Estimate:
+    """Fit and calibrate the default method. There must be both spam and other mail."""
+    matrix = without_zeros(counts)
+    lengths = np.diff(matrix.indptr) if evidence.lengths is None else evidence.lengths
+    vouched = np.zeros(len(labels), bool) if evidence.vouched is None else evidence.vouched
+    counter, folds = Counter(matrix, labels, lengths, options.alpha), _folds(labels, evidence.dates)
 
-    The counts depend on the order of the messages, so those of several orders are averaged.
-    `lengths` are the messages' numbers of tokens, where the vocabulary leaves some out.
-    """
-    matrix, members = csr_array(counts), memberships(labels)
-    factors = length_factor(np.diff(matrix.indptr) if lengths is None else lengths)
-    holders = class_totals(matrix, members, PRESENCE)
-    random = np.random.default_rng(0)
-    rounds = min(max(3000 // len(labels), 1), 4)  # little mail is noisier, and cheaper to recount
-    log_counts, held_out = np.zeros(holders.shape), np.zeros(members.shape)
-    for _ in range(rounds):
-        for last in np.array_split(random.permutation(len(labels)), _FOLDS):
-            first = np.setdiff1d(np.arange(len(labels)), last)
-            # The last third has no say in the scale, so its scores owe nothing to its labels.
-            scale = _token_scale(holders - class_totals(matrix[last], members[last], PRESENCE))
-            order = np.concatenate([random.permutation(first), last])
-            counted, scores = _count(matrix, members, factors, order, scale, options.alpha)
-            log_counts += counted
-            held_out[last] += scores[last] / rounds
-    weights = log_counts * (_token_scale(holders) / (rounds * _FOLDS))[:, None]
-    return WordTables(weights, np.zeros(members.shape[1]), SCALED), held_out
+    def holders(chosen: Flags) -> Table:
+        return counter.totals(chosen.astype(float)).astype(np.float32)
 
-
-def _token_scale(holders: Floats) -> Floats:
-    """The root of each token's plain naive Bayes log-ratio, which quiets tokens common to all."""
-    by_class = np.ascontiguousarray(holders.T)
-    sizes = by_class.sum(axis=1, keepdims=True) + 1
-    rates = by_class * (sizes.sum() / sizes) + len(sizes)
-    scale = np.sqrt(np.log(rates.max(axis=0) / rates.min(axis=0)))
-    return np.where(by_class.any(axis=0), scale, _UNSEEN_SCALE)
-
-
-def _count(
-    matrix: csr_array, members: Floats, factors: Floats, order: Labels, scale: Floats, alpha: float
-) -> tuple[Floats, Floats]:
-    """One pass, a small batch at a time. Gives log(count / alpha), and the scores on the way."""
-    classes = members.shape[1]
-    counts = np.ones(matrix.shape[1] * classes)  # in units of alpha
-    weights = np.zeros((matrix.shape[1], classes))
-    scores = np.zeros(members.shape)
-    start = 0
-    while start < len(order):
-        # Early messages change the counts most, so batches start small.
-        rows = order[start : start + min(4 + start // 24, 256)]
-        start += len(rows)
-        batch = matrix[rows]
-        batch.data = np.ones(batch.nnz)
-        scores[rows] = (batch @ weights) * factors[rows, None]
-        truth = members[rows]
-        errors = 1 - (probabilities(scores[rows]) * truth).sum(axis=1)
-        lengths = np.diff(batch.indptr)
-        surprising = errors > _NEGLIGIBLE_ERROR
-        tokens = batch.indices[np.repeat(surprising, lengths)]
-        lengths = lengths[surprising]
-        cells = tokens.astype(np.intp) * classes + np.repeat(
-            truth[surprising].argmax(axis=1), lengths
+    holders_by_fold = [holders(folds == fold) for fold in range(_FOLDS)]
+    doubted = np.zeros(len(labels), bool)
+    for _ in range(_MOST_ROUNDS):
+        trusted = [
+            everyone - holders(doubted & (folds == fold))
+            for fold, everyone in enumerate(holders_by_fold)
+        ]
+        held_out, errors = _count_in_many_orders(counter, folds, trusted, ~doubted)
+        before, (calibration, doubted) = (
+            doubted,
+            judge_labels(held_out, labels, vouched, options.prior),
         )
-        np.add.at(counts, cells, np.repeat(errors[surprising] / alpha, lengths))
-        weights.ravel()[cells] = np.log(counts[cells]) * scale[tokens]
-    return np.log(counts).reshape(-1, classes), scores
+        if (doubted != before).sum() <= _SETTLED_SHARE * (labels == SPAM).sum():
+            break
+
+    log_counts = sum(np.log1p(counter.totals(each * ~doubted) / options.alpha) for each in errors)
+    scale = token_scale(sum(holders_by_fold, -holders(doubted)))
+    weights = (log_counts * scale / len(errors)).T
+    tables = WordTables(weights, np.zeros(weights.shape[1]), BALANCED)
+    return Estimate(tables, calibration, held_out, doubted)
+
+
+def _folds(labels: Labels, dates: Floats | None) -> Labels:
+    """Each row's third of its class, by date.
+
+    A campaign's near copies arrive together. Dealt at random, they would give each other away, and
+    promise an accuracy that tomorrow's spam will not bear out.
+    """
+    order = np.arange(len(labels)) if dates is None else np.argsort(dates, kind="stable")
+    folds = np.zeros(len(labels), np.intp)
+    for label in np.unique(labels):
+        rows = order[labels[order] == label]
+        folds[rows] = np.arange(len(rows)) * _FOLDS // len(rows)
+    return folds
+
+
+def _count_in_many_orders(
+    counter: Counter, folds: Labels, holders_by_fold: list[Table], trusted: Flags
+) -> tuple[Floats, list[Floats]]:
+    """The mean held-out scores, and each order's errors. The orders are the same on every run."""
+    shuffled = np.random.default_rng(0).permutation
+    repeats = min(max(_MESSAGES_TO_REPEAT // len(folds), 1), _MOST_REPEATS)
+    held_out, errors = np.zeros((len(folds), len(holders_by_fold[0]))), []
+    for fold in np.unique(folds):
+        # The last third has no say in the scale either.
+        scale = token_scale(sum(holders_by_fold, -holders_by_fold[fold]))
+        for _ in range(repeats):
+            first, last = (
+                shuffled(np.flatnonzero(side)) for side in (folds != fold, folds == fold)
+            )
+            counted = counter.one_pass(first, last, scale, trusted)
+            held_out[last] += counted.held_out / repeats
+            errors.append(counted.errors)
+    return held_out, errors

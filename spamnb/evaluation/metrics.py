@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, expit
+from scipy.special import expit
 
-from spamnb.bayes.base import Floats
-from spamnb.evaluation.dataset import Flags, Names
-
-_TAIL = 0.025
+from spamnb.bayes.base import Flags, Floats
+from spamnb.bayes.intervals import interval
+from spamnb.evaluation.dataset import Names
 
 
 class Rate(NamedTuple):
@@ -31,9 +30,8 @@ class ClassMeasures(NamedTuple):
 
 def rate(flags: Flags) -> Rate:
     count, total = int(flags.sum()), len(flags)
-    low = betaincinv(count, total - count + 1, _TAIL) if count else 0.0
-    high = betaincinv(count + 1, total - count, 1 - _TAIL) if count < total else 1.0
-    return Rate(count, total, 100 * _share(count, total), 100 * float(low), 100 * float(high))
+    low, high = interval(count, total)
+    return Rate(count, total, 100 * _share(count, total), 100 * low, 100 * high)
 
 
 def confusion(

@@ -58,7 +58,8 @@ def pooled_scores(
 
 
 def fitted(data: Dataset, rows: Labels, settings: Settings) -> Fit:
-    return fit(data.matrix.rows(rows), data.labels[rows].tolist(), settings)
+    labels, dates = data.labels[rows].tolist(), data.dates[rows].tolist()
+    return fit(data.matrix.rows(rows), labels, settings, dates=dates)
 
 
 def _run(data: Dataset, trial: Trial) -> list[Scored]:

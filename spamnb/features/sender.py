@@ -1,28 +1,95 @@
-"""Tokens for the sender's domain, and for whether the message's other domains agree with it."""
+"""Tokens for whether a message fits its sender, which hold even for a sender never seen before.
 
+Mail from shop.example says "Shop", links to shop.example and is signed by it. Spam borrows a
+well-known name, and comes from whatever domain was to hand.
+"""
+
+import re
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from spamnb.features.domains import registered_domain
-from spamnb.features.words import prefixed, split_words
+from spamnb.features.words import prefixed, shapes, split_words
 from spamnb.mail.message import Message
 
 _COMPARED = ("reply-to", "message-id", "to", "sender")
+_MAX_FIELD, _MAX_SIGNATURE, _MAX_SIGNATURES = 200, 600, 3
+_SHORTEST_NAME = 3
+_FOOTER_WORDS, _MAX_WORDS = 60, 600
+# The algorithm, the canonical form and the signed fields: "a=rsa-sha256; c=relaxed; h=from:to".
+_SIGNING_HABIT = re.compile(r"(?:^|;)([ach]=[!-:<-~]+)")
+
+
+class _Sender(NamedTuple):
+    """What the From field says, as in `"Corner Shop" <news@mail.corner-shop.example>`."""
+
+    domain: str
+    """corner-shop.example"""
+    brand: bytes
+    """cornershop"""
+    name_fits: bytes
+    """Whether the name beside the address has to do with the brand: yes, no or none."""
+    tokens: list[bytes]
 
 
 def sender_tokens(message: Message, hosts: list[str], words: list[bytes]) -> list[bytes]:
     """`hosts` are where the message's links lead, with repeats, and `words` is its text."""
-    headers = message.headers
-    if not (sender := _address_domain(message.header("from"))):
+    headers, sender = message.headers, _sender(message.header("from")[-_MAX_FIELD:])
+    if not sender.domain:
         return []
-    tokens = [*_top_level_tokens(sender)]
+    tokens = sender.tokens + _brand_tokens(sender, words)
     for name in _COMPARED:
         if name in headers:
-            tokens.append(_agreement(name, _address_domain(headers[name][0]) == sender))
+            tokens.append(_agreement(name, _address_domain(headers[name][0]) == sender.domain))
     if hosts:
-        tokens.append(_agreement("links", sender in map(registered_domain, hosts)))
+        tokens.append(_agreement("links", sender.domain in map(registered_domain, hosts)))
     if signatures := headers.get("dkim-signature"):
-        tokens.append(_agreement("dkim", sender in "".join(signatures).lower()))
+        tokens.append(_agreement("dkim", sender.domain in "".join(signatures).lower()))
+        for signature in signatures[:_MAX_SIGNATURES]:
+            habits = _SIGNING_HABIT.findall("".join(signature[:_MAX_SIGNATURE].split()))
+            tokens += prefixed(b"dkim-form:", map(str.encode, habits))
     return tokens
+
+
+@lru_cache(maxsize=4096)
+def _sender(field: str) -> _Sender:
+    domain = _address_domain(field)
+    brand = b"".join(split_words(domain.partition(".")[0]))
+    name, _, address = field.rpartition("<")
+    name_words = split_words(name)
+    fits = brand in b"".join(name_words) or any(
+        word in brand for word in name_words if len(word) >= _SHORTEST_NAME
+    )
+    name_fits = _yes_or_no(fits) if name_words else b"none"
+    mailbox, _, host = address.partition(">")[0].rpartition("@")
+    tokens = [
+        *prefixed(b"from-tld:", split_words(domain)[-1:]),
+        b"domain-in-name:" + name_fits,
+        b"mailbox-form:" + _form(mailbox),
+        b"host-form:" + _form(host),
+    ]
+    return _Sender(domain, brand, name_fits, tokens)
+
+
+def _brand_tokens(sender: _Sender, words: list[bytes]) -> list[bytes]:
+    """Where the message names its sender's domain. Words are joined, so "Corner Shop" does."""
+    in_footer = sender.brand in b"".join(words[-_FOOTER_WORDS:])
+    in_text = _yes_or_no(in_footer or sender.brand in b"".join(words[:_MAX_WORDS]))
+    return [
+        b"domain-in-text:" + in_text,
+        b"domain-in-footer:" + _yes_or_no(in_footer),
+        b"domain-as-word:" + _yes_or_no(sender.brand in words),
+        b"domain-in-name-and-text:%s+%s" % (sender.name_fits, in_text),
+    ]
+
+
+def _form(text: str) -> bytes:
+    """The kinds of character besides small letters, in order: "Jo.Lee84" gives "A.0"."""
+    return bytes(dict.fromkeys(shapes(text).replace(b" ", b"")))
+
+
+def _yes_or_no(answer: bool) -> bytes:
+    return b"yes" if answer else b"no"
 
 
 def _address_domain(field: str) -> str:
@@ -34,8 +101,3 @@ def _address_domain(field: str) -> str:
 @cache
 def _agreement(name: str, same: bool) -> bytes:
     return f"{'same' if same else 'other'}-domain:{name}".encode()
-
-
-@lru_cache(maxsize=4096)
-def _top_level_tokens(domain: str) -> list[bytes]:
-    return prefixed(b"from-tld:", split_words(domain)[-1:])

@@ -33,6 +33,9 @@ class Facts(NamedTuple):
     senders: int = 0
     """Correspondents, and entries in the lists of allowed and blocked senders."""
     set_aside: int = 0
+    """How many labels the fit doubted, and did not count."""
+    tested: Sequence[int] = ()
+    """How many of ham and of spam `error_rates` are shares of."""
     steps: int = 0
     """In an overlay: the corrections since the last fit."""
     tables: int = 0
@@ -59,11 +62,16 @@ def _floats(text: str) -> list[float]:
     return list(map(float, text.split()))
 
 
+def _whole_numbers(text: str) -> list[int]:
+    return list(map(int, text.split()))
+
+
 # The others are whole numbers.
 _PARSERS: dict[str, Callable[[str], Any]] = {
     "method": str,
     "classes": str.split,
-    "messages": lambda text: list(map(int, text.split())),
+    "messages": _whole_numbers,
+    "tested": _whole_numbers,
     "alpha": float,
     "prior": lambda text: text if text.isalpha() else float(text),
     "threshold": float,

@@ -10,6 +10,8 @@ from spamnb.scoring.weights import Weights
 
 # How much more like spam than the whole text a passage must be, in log-odds, to be believed.
 PASSAGE_HANDICAP = 1.0
+# The same for one end of a long text, under the weightings whose scores suit a text of any length.
+_END_HANDICAPS = {weighting.BALANCED: 3.0, weighting.SCALED: 1.0}
 _PASSAGE_WORDS = 40
 
 
@@ -39,6 +41,6 @@ def _other_texts(weights: Weights, bag: Bag) -> Iterator[tuple[list[bytes], floa
     for unsure in filter(None, (bag.doubtful, bag.hidden)):
         yield [*bag.words, *unsure], 0.0
         yield [*unsure], PASSAGE_HANDICAP
-    if weights.weighting == weighting.SCALED and len(bag.words) >= FIRST_WORDS:
-        yield bag.words[:_PASSAGE_WORDS], PASSAGE_HANDICAP
-        yield bag.words[-_PASSAGE_WORDS:], PASSAGE_HANDICAP
+    if weights.weighting in _END_HANDICAPS and len(bag.words) >= FIRST_WORDS:
+        yield bag.words[:_PASSAGE_WORDS], _END_HANDICAPS[weights.weighting]
+        yield bag.words[-_PASSAGE_WORDS:], _END_HANDICAPS[weights.weighting]

@@ -5,12 +5,20 @@ from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from spamnb.bayes import measured, textbook
-from spamnb.bayes.base import SPAM, Fitted, Floats, Labels, Options, spam_log_odds
+from spamnb.bayes.base import (
+    SPAM,
+    Fitted,
+    Flags,
+    Floats,
+    Labels,
+    Options,
+    class_names,
+    spam_log_odds,
+)
 from spamnb.bayes.calibration import Calibration, cross_validated, fit_calibration
-from spamnb.bayes.error_weighted import fit_with_held_out
+from spamnb.bayes.error_weighted import Evidence, estimate
 from spamnb.bayes.semi_supervised import fit_with_unlabelled
 from spamnb.bayes.weighting import PRESENCE
 from spamnb.bayes.word_tables import WordTables
@@ -35,7 +43,6 @@ ESTIMATORS: dict[str, Callable[[Any, Any, Options], Any]] = {
 }
 _UNLABELLED = -1
 _NO_RULINGS = Rulings()
-Flags = NDArray[np.bool_]
 
 
 class Fit(NamedTuple):
@@ -48,7 +55,9 @@ class Fit(NamedTuple):
     calibration: Calibration = Calibration()
     error_rates: tuple[float, ...] = ()
     """The shares of ham lost and of spam missed, among held-out scores."""
-    set_aside: Flags | None = None
+    tested: tuple[int, ...] = ()
+    """How many of ham and of spam those are shares of."""
+    set_aside: Flags = np.zeros(0, bool)
     """For each row given to `fit`, whether its label was doubted and left out."""
 
     def encoded(self, rulings: Rulings = _NO_RULINGS) -> bytes:
@@ -93,7 +102,8 @@ class Fit(NamedTuple):
             error_rates=self.error_rates,
             slope=self.calibration.slope,
             bias=(bias[1:] - bias[0]).tolist(),
-            set_aside=0 if self.set_aside is None else int(self.set_aside.sum()),
+            tested=self.tested,
+            set_aside=int(self.set_aside.sum()),
         )
 
 
@@ -102,14 +112,16 @@ def fit(
     names: Sequence[str | None],
     settings: Settings,
     vouched: Sequence[bool] | None = None,
+    dates: Sequence[float | None] | None = None,
 ) -> Fit:
     """`names` has each row's class, or None for unlabelled mail. A `vouched` label is never doubted."""
-    classes = ["ham", "spam", *sorted({name for name in names if name} - {"ham", "spam"})]
+    classes = class_names(names)
     numbers = {None: _UNLABELLED} | {name: number for number, name in enumerate(classes)}
     labels = np.array([numbers[name] for name in names], np.intp)
-    messages = np.bincount(labels[labels >= 0], minlength=len(classes)).tolist()
+    labelled, set_aside = np.flatnonzero(labels != _UNLABELLED), np.zeros(len(labels), bool)
+    messages = np.bincount(labels[labelled], minlength=len(classes)).tolist()
     if _UNLABELLED in labels and not settings.traits.takes_unlabelled:
-        matrix, labels = matrix.rows(np.flatnonzero(labels >= 0)), labels[labels >= 0]
+        matrix, labels = matrix.rows(labelled), labels[labelled]
     lengths = np.diff(matrix.counts.indptr)
     matrix = matrix.restricted(settings.min_count, settings.max_vocabulary, settings.vocabulary)
     has_features = len(matrix.keys) or settings.traits.measured
@@ -119,24 +131,34 @@ def fit(
         empty = WordTables(
             np.zeros((len(matrix.keys), len(classes))), np.zeros(len(classes)), PRESENCE
         )
-        return Fit(classes, messages, settings, matrix, empty)
+        return Fit(classes, messages, settings, matrix, empty, set_aside=set_aside)
 
     options = Options(settings.smoothing, settings.prior)
     tables: WordTables | measured.MeasuredTables
     if settings.method == DEFAULT_METHOD:
-        tables, held_out = fit_with_held_out(matrix.counts, labels, options, lengths)
+        evidence = Evidence(
+            None if vouched is None else np.array(vouched, bool)[labelled],
+            None if dates is None else _sortable(dates)[labelled],
+            lengths,
+        )
+        tables, calibration, held_out, doubted = estimate(matrix.counts, labels, options, evidence)
+        set_aside[labelled] = doubted
+        # A doubted label cannot say whether its verdict was right.
+        held_out, labels = held_out[~doubted], labels[~doubted]
     else:
         tables, held_out = _fit_and_validate(matrix, labels, settings.method, options)
-    labels = labels[labels >= 0]
-    calibration = (
-        fit_calibration(held_out, labels, settings.prior) if settings.calibrated else Calibration()
-    )
+        labels, calibration = labels[labels != _UNLABELLED], Calibration()
+        if settings.calibrated:
+            calibration = fit_calibration(held_out, labels, settings.prior)
     called_spam = spam_log_odds(calibration.apply(held_out)) > settings.spam_above
-    rates = (
-        float(called_spam[labels != SPAM].mean()),
-        float((~called_spam[labels == SPAM]).mean()),
-    )
-    return Fit(classes, messages, settings, matrix, tables, calibration, rates)
+    lost, missed = called_spam[labels != SPAM], ~called_spam[labels == SPAM]
+    rates, tested = (float(lost.mean()), float(missed.mean())), (len(lost), len(missed))
+    return Fit(classes, messages, settings, matrix, tables, calibration, rates, tested, set_aside)
+
+
+def _sortable(dates: Sequence[float | None]) -> Floats:
+    """Mail with no date is taken to be the oldest."""
+    return np.array([-np.inf if date is None else date for date in dates])
 
 
 def _fit_and_validate(

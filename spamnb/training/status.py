@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from spamnb.scoring.facts import Facts
 from spamnb.scoring.folder import LEDGER, OVERLAY, TABLES
 from spamnb.scoring.scorer import Scorer
 
@@ -16,7 +17,6 @@ def status(folder: str) -> dict[str, Any]:
     for name in sizes:
         with suppress(FileNotFoundError):
             sizes[name] = os.path.getsize(os.path.join(folder, name))
-    rates = dict(zip(("ham_lost", "spam_missed"), facts.error_rates, strict=False))
     return {
         "path": folder,
         "format": scorer.tables.format,
@@ -28,6 +28,7 @@ def status(folder: str) -> dict[str, Any]:
         "unsure_above": facts.unsure_above,
         "min_messages": facts.min_messages,
         "messages": scorer.messages,
+        "set_aside": facts.set_aside,
         "corrections": facts.corrections,
         "vocabulary": facts.vocabulary,
         "calibrated": facts.calibrated,
@@ -36,5 +37,25 @@ def status(folder: str) -> dict[str, Any]:
         "word_list": facts.word_list or None,
         "age_seconds": max(time.time() - os.path.getmtime(os.path.join(folder, TABLES)), 0),
         "bytes": {"tables": sizes[TABLES] + sizes[OVERLAY], "ledger": sizes[LEDGER]},
-        "expected_errors": rates if scorer.trained else None,
+        "expected_errors": _expected_errors(facts)
+        if scorer.trained and facts.error_rates
+        else None,
+    }
+
+
+def _expected_errors(facts: Facts) -> dict[str, Any]:
+    """The shares of held-out ham lost and spam missed, each with its 95% interval."""
+    from spamnb.bayes.intervals import interval  # needs SciPy
+
+    # Format 1 tested every message.
+    spam = facts.messages[1]
+    ham, spam = facts.tested or (sum(facts.messages) - spam, spam)
+    lost, missed = facts.error_rates
+    return {
+        "ham_lost": lost,
+        "ham_lost_interval": list(interval(round(lost * ham), ham)),
+        "ham_tested": ham,
+        "spam_missed": missed,
+        "spam_missed_interval": list(interval(round(missed * spam), spam)),
+        "spam_tested": spam,
     }

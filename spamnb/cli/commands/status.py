@@ -4,8 +4,9 @@ from typing import Any
 import click
 
 from spamnb.cli import options
-from spamnb.cli.advice import training_advice
+from spamnb.cli.advice import expectation, training_advice
 from spamnb.cli.terminal import by_class, counted, printable, say
+from spamnb.cli.user_listing import list_users
 from spamnb.scoring.folder import model_folder
 from spamnb.training.status import status
 
@@ -18,8 +19,14 @@ Example:
 )
 @options.as_json
 @options.model
-def command(as_json: bool, model: str | None) -> None:
+@click.option(
+    "--user-models", type=options.PATH, metavar="DIR", help="List the users' models in DIR instead."
+)
+def command(as_json: bool, model: str | None, user_models: str | None) -> None:
     """Show what the model holds and how well it should do."""
+    if user_models is not None:
+        list_users(user_models, model_folder(model), as_json)
+        return
     facts = status(model_folder(model))
     advice = training_advice(facts["messages"], facts["min_messages"])
     if as_json:
@@ -36,12 +43,30 @@ def command(as_json: bool, model: str | None) -> None:
         "tokens": ", ".join([str(facts["vocabulary"]), *_vocabulary_limits(facts)]),
         "age": f"fitted {_duration(facts['age_seconds'])} ago",
         "size": f"tables {sizes['tables'] / 1e6:.1f} MB, ledger {sizes['ledger'] / 1e6:.1f} MB",
-        "expected": f"{errors['ham_lost']:.2%} of ham lost, {errors['spam_missed']:.2%} of spam missed"
-        if errors
-        else "not known yet",
+        "expected": _expected(errors) if errors else "not known yet",
     }
+    if errors:
+        rows["meaning"] = expectation(errors, facts["calibrated"])
+    if facts["set_aside"]:
+        rows["set aside"] = (
+            f"{counted(facts['set_aside'], 'message')} whose label the other mail contradicts, "
+            "neither learned nor tested; `spamnb review` lists them"
+        )
     for name, value in [*rows.items(), *(("note", line) for line in advice)]:
         say(f"{name:<9} {value}")
+
+
+def _expected(errors: dict[str, Any]) -> str:
+    """As in "0 of 100 ham lost (0.0% to 3.6%), 9 of 60 spam missed (7.1% to 26.6%)"."""
+    parts = []
+    for name, fate in (("ham", "lost"), ("spam", "missed")):
+        share, tested = errors[f"{name}_{fate}"], errors[f"{name}_tested"]
+        low, high = errors[f"{name}_{fate}_interval"]
+        form = ".2%" if high < 0.01 else ".1%"
+        parts.append(
+            f"{round(share * tested)} of {tested} {name} {fate} ({low:{form}} to {high:{form}})"
+        )
+    return ", ".join(parts)
 
 
 def _vocabulary_limits(facts: dict[str, Any]) -> list[str]:
