@@ -4,6 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from functools import lru_cache
+from itertools import takewhile
 
 _LONGEST_HOST = 253
 _MOST_WRAPPERS = 4
@@ -102,7 +103,7 @@ def plain_host(host: str) -> str:
         host = "".join(letter for letter in host if unicodedata.category(letter) != "Cf")
     if host.startswith("["):
         return "0.0.0.0"  # an IPv6 address, of which only the kind is worth keeping
-    host = re.split(r"[^\w.-]", host.lower(), maxsplit=1)[0].strip(".")
+    host = "".join(takewhile(_may_be_in_host, host.lower())).strip(".")
     if "xn--" in host:
         host = ".".join(map(_from_punycode, host.split(".")))
     if host[:1].isdigit():
@@ -113,11 +114,15 @@ def plain_host(host: str) -> str:
     return host
 
 
+def _may_be_in_host(character: str) -> bool:
+    """Letters with their marks, and digits."""
+    return character.isalnum() or character in ".-_" or unicodedata.category(character)[0] == "M"
+
+
 def _from_punycode(label: str) -> str:
-    with suppress(UnicodeError):
-        if (
-            label.startswith("xn--")
-            and (letters := label[4:].encode().decode("punycode")).isalnum()
-        ):
-            return letters.lower()
+    if label.startswith("xn--"):
+        with suppress(UnicodeError):
+            letters = label.removeprefix("xn--").encode().decode("punycode")
+            if not letters.isascii() and all(map(_may_be_in_host, letters)):
+                return letters.lower()
     return label

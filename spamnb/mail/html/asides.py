@@ -10,6 +10,7 @@ from spamnb.mail.html.memo import Memo
 
 _ADDRESS = re.compile(r"""(?:href|HREF|action)\s*+=\s*+["']?([^\s"'>]++)""")
 _CONDITION = re.compile(r"!--\s*+\[if\b[^\]>]*+\]?>?", re.IGNORECASE)
+_CDATA = "![CDATA["
 _OFFICE_SETTINGS = r"(?is)<xml\b.*?(?:</xml>|\Z)"
 
 
@@ -51,15 +52,21 @@ def asides(markup: Markup) -> Iterator[Aside]:
     # Some mail programs end a comment that is never closed at the next ">".
     if (last := markup.tags[-1].source).startswith("!--") and not last.endswith(("--", "--!")):
         sources.append(last.partition(">")[2].replace("<!--", "<!"))
-    if places["svg"] or places["math"] or places["select"]:  # inside these, nothing is raw text
-        sources += [
-            text for name in RAW_TEXT for tag in named(name) if "<" in (text := tag.content())
-        ]
-        cdata = [tag.source for tag in named(COMMENT) if tag.source.startswith("![CDATA[")]
-        sources += [source.removeprefix("![CDATA[") for source in cdata]
     yield from map(rough_reading, filter(None, sources))
+    if places["svg"] or places["math"] or places["select"]:
+        yield from _foreign_asides(markup)
     for name in filter(places.get, ("textarea", "xmp", "plaintext")):
         yield Aside(decoded(" ".join(tag.content() for tag in named(name))).strip(), [])
     if places["input"]:
         shown = [tag for tag in named("input") if tag.value("type").lower() != "hidden"]
         yield Aside(" ".join(tag.value("value") for tag in shown).strip(), [])
+
+
+def _foreign_asides(markup: Markup) -> Iterator[Aside]:
+    """Inside SVG and the like, CDATA is text, <style/> is empty and <style> may hold elements."""
+    raw = [tag for name in RAW_TEXT for tag in markup.named(name)]
+    sources = [tag.content() for tag in raw if "<" in tag.content() or "/>" in tag.source]
+    yield rough_reading(" ".join(sources))
+    comments = [tag.source for tag in markup.named(COMMENT)]
+    texts = [each.removeprefix(_CDATA) for each in comments if each.startswith(_CDATA)]
+    yield Aside(" ".join(texts), [])

@@ -12,7 +12,7 @@ def _names(text: str) -> frozenset[str]:
 _HEADINGS = _names("h1 h2 h3 h4 h5 h6")
 _ENDING_PARAGRAPHS = _HEADINGS | _names(
     "address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption"
-    " figure footer form header hr li listing main menu nav ol p pre section summary table ul"
+    " figure footer form header hr li listing main menu nav ol p pre section summary ul"
 )
 TABLE_PARTS = _names("table caption tbody thead tfoot tr td th")
 BLOCKS = _ENDING_PARAGRAPHS | TABLE_PARTS | _names("button legend marquee option select text")

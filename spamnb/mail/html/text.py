@@ -19,7 +19,8 @@ class Text:
         """Whether a word is partly shown and partly not."""
         self._places = list(compress(count(), map(str.strip, runs)))
         self.shown_runs = [""] * len(runs)
-        self.by_sight = self._sorted()
+        """`runs` without those that are blank or not surely shown."""
+        self.shown, self.doubtful, self.hidden = self._sorted()
 
     def _sorted(self) -> list[str]:
         runs, inside, edges = self._runs, self._inside, self._edges
