@@ -3,7 +3,8 @@
 from functools import cached_property
 
 from spamnb.mail.authentication import fails_dmarc
-from spamnb.mail.body import Body
+from spamnb.mail.body import read_body
+from spamnb.mail.content import Content
 from spamnb.mail.fields import decode_words
 from spamnb.mail.mime import Splitter
 from spamnb.mail.subject import untagged
@@ -13,7 +14,7 @@ _SHOWN_FIELDS = ("subject", "from", "to", "cc", "reply-to", "sender", "organizat
 _LONG_SUBJECT = 500
 
 
-class Message(Body):
+class Message(Content):
     """The decoded content of one message. Raises UnreadableMailError if it is too large."""
 
     def __init__(self, raw: bytes) -> None:
@@ -21,7 +22,8 @@ class Message(Body):
         root = splitter.split(raw)
         if original := wrapped_original(root):
             root = splitter.split(original)
-        super().__init__(root, splitter)
+        super().__init__()
+        read_body(root, splitter, self)
         self.fields = root.fields
         """Lower-case names and unfolded values, in order, with encoded words as they were sent."""
         self.headers = root.headers
@@ -61,4 +63,4 @@ class Message(Body):
         return fails_dmarc(self.fields)
 
     def _as_shown(self, value: str) -> str:
-        return self._in_reading_order(decode_words(value)).strip()
+        return self.as_displayed(decode_words(value)).strip()

@@ -71,7 +71,9 @@ class Splitter:
             if raw.startswith(b"--", line_start + 1 + len(delimiter)):
                 unshown.add(delimiter)
                 continue
-            self._count_delimiter()
+            self._delimiters += 1
+            if self._delimiters == _MANY_PARTS:
+                self.markers.add("too-many-parts")
             if raw.startswith((b"\n" + delimiter + b"\n", b"\n\n" + delimiter + b"\n"), at):
                 continue  # an empty part costs nothing
             if blank < at:
@@ -120,8 +122,8 @@ class Splitter:
         """The part whose header is at most `raw[start:header_end]`."""
         self._parts_left -= 1
         part = self._read_header(raw, start, header_end, parent)
-        if part.is_multipart:
-            first = raw.find(b"\n" + _delimiter_of(part), start, header_end)
+        if part.is_multipart and (delimiter := _delimiter_of(part)).decode() in part.stray_lines:
+            first = raw.find(b"\n%s\n" % delimiter, start, header_end + 1)
             if first >= 0:  # the blank line is missing
                 part = self._read_header(raw, start, first, parent)
                 part.start = first + 1
@@ -139,11 +141,6 @@ class Splitter:
         is_digest = parent.content_type == "multipart/digest"
         default_type = "message/rfc822" if is_digest else ""
         return Part(header.decode(errors="replace"), raw, end + 2, default_type)
-
-    def _count_delimiter(self) -> None:
-        self._delimiters += 1
-        if self._delimiters == _MANY_PARTS:
-            self.markers.add("too-many-parts")
 
 
 def attached_messages(raw: bytes) -> list[bytes]:

@@ -78,6 +78,7 @@ def test_any_bytes_give_printable_tokens(raw, edits):
         at = int(place * len(raw))
         raw = raw[:at] + inserted + raw[at + removed :]
     for token in bag(raw).tokens():
+        assert token != b"disguise:unread-part"  # which is what a fault in a reader would give
         assert token.split() == [token]
         assert "Cc" not in map(unicodedata.category, token.decode())
 

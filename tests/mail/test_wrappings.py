@@ -73,6 +73,7 @@ SHOWN = {
     "named-html": multipart("alternative", BAIT, part("text/html; name=a", WORDS)),
     "attachment": multipart("mixed", part("text/plain", BAIT_WORDS, ATTACHED), SPAM),
     "attached-multipart": multipart("mixed", f"{ATTACHED}\n{multipart('alternative', BAIT)}", SPAM),
+    "attachment-after-blanks": multipart("mixed", part("text/plain", " " * 5000 + WORDS), forwarded(BAIT, 1)),
     "forward": multipart("mixed", forwarded(BAIT, 1), SPAM),
     "resource": multipart("related", SPAM, BAIT),
     "named-root": multipart('related; start="<a>"', BAIT, "Content-ID: <a>\n" + SPAM),
@@ -87,6 +88,9 @@ SHOWN = {
 }  # fmt: skip
 PERHAPS_SHOWN = {
     "earlier-html": multipart("alternative", SPAM, part("text/html", BAIT_WORDS)),
+    "plain-beside-a-picture": multipart(
+        "alternative", part("text/plain", WORDS), part("text/html", "<img src=a>")
+    ),
     "second-subject": f"Subject: Hello\nSubject: {WORDS}\n{BAIT}",
     "stray-line": f"{WORDS}\n{BAIT}",
     "damaged-base64": part("text/plain", " ".join(ENCODED) + " = = //// ", BASE64),
@@ -104,6 +108,17 @@ def test_the_spam_counts_and_the_bait_does_not(name):
 @pytest.mark.parametrize("name", PERHAPS_SHOWN)
 def test_what_only_some_mail_programs_show_is_doubtful(name):
     assert {b"claim", b"prize"} <= set(bag_of(PERHAPS_SHOWN[name]).doubtful)
+
+
+def test_a_field_that_starts_like_a_delimiter_does_not_end_the_header():
+    raw = b"Content-Type: multipart/mixed; boundary=b\n--b: c\nstray line\nSubject: prize\n\n--b\n"
+    assert Message(raw).subject == "prize"
+
+
+def test_a_fault_in_one_reader_costs_only_its_part(monkeypatch):
+    monkeypatch.setattr("spamnb.mail.html.page.read_page", lambda source: 1 / 0)
+    tokens = bag_of(multipart("mixed", SPAM, BAIT)).tokens()
+    assert {b"revert", b"disguise:unread-part"} <= set(tokens)
 
 
 def test_a_true_report_is_unwrapped_below_a_local_step():
