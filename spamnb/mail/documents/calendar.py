@@ -17,7 +17,7 @@ _HTML = "X-ALT-DESC"  # Outlook shows it in place of the description
 def read(data: bytes) -> Iterator[Passage]:
     """`data` is UTF-8."""
     # Line by line, since one bad date or a missing END would fail the whole calendar.
-    for line in Contentlines.from_ical(data.decode()):
+    for line in Contentlines.from_ical(data.decode()):  # type: ignore[no-untyped-call]
         if line[:20].upper().startswith((*_TEXTS, *_LINKS, _HTML)):
             with suppress(ValueError):
                 name, _, value = line.parts()
