@@ -5,7 +5,7 @@ and no mail program's bookkeeping can become a feature, whatever it is called.
 """
 
 from functools import lru_cache
-from itertools import chain, pairwise, repeat
+from itertools import pairwise
 
 from spamnb.features.words import prefixed, shapes, split_words
 from spamnb.mail.authentication import results
@@ -55,9 +55,7 @@ def header_tokens(message: Message, route: list[str]) -> list[bytes]:
             tokens += _field_tokens(name, headers[name][0][:_MAX_FIELD])
         elif name in _IDENTIFIERS:
             tokens += _field_tokens(name, headers[name][0].partition("@")[2][:_MAX_FIELD])
-    tokens += dict.fromkeys(
-        chain.from_iterable(map(_field_tokens, repeat("received"), route[:_MAX_HOPS]))
-    )
+    tokens += _route_tokens(tuple(route[:_MAX_HOPS]))
     tokens += _form_tokens(message)
     if "authentication-results" in headers or "received-spf" in headers:
         tokens += _authentication_tokens(message)
@@ -80,6 +78,11 @@ def _order_tokens(names: tuple[str, ...]) -> list[bytes]:
 @lru_cache(maxsize=4096)
 def _field_tokens(name: str, value: str) -> list[bytes]:
     return prefixed(name.encode() + b":", split_words(value))
+
+
+@lru_cache(maxsize=1024)
+def _route_tokens(route: tuple[str, ...]) -> list[bytes]:
+    return prefixed(b"received:", dict.fromkeys(split_words(" ".join(route))))
 
 
 def _form_tokens(message: Message) -> list[bytes]:

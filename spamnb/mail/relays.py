@@ -46,8 +46,14 @@ def is_outside_relay(received: str) -> bool:
 
 
 def read_relay(received: str) -> Relay:
-    clauses = _CLAUSES.match(received[:_MAX_CHARACTERS].lstrip().lower())
-    if not clauses:
+    # Without its queue id and date, a line comes again and again.
+    start = received.rpartition(" id ")[0]
+    return _read_clauses((start if ") by " in start else received)[:_MAX_CHARACTERS])
+
+
+@lru_cache(maxsize=1024)
+def _read_clauses(received: str) -> Relay:
+    if not (clauses := _CLAUSES.match(received.lstrip().lower())):
         return Relay("", "", is_outside=False)
     return _relay(*clauses.groups(""))
 
