@@ -11,7 +11,7 @@ from spamnb.parallel.workers import Workers
 from spamnb.scoring.folder import model_folder
 from spamnb.scoring.scorer import Scorer
 from spamnb.scoring.verdict import SPAM, UNSURE, Verdict
-from spamnb.stores.reading import Stored
+from spamnb.stores.store import Stored
 
 EXIT_SPAM, EXIT_HAM, EXIT_UNSURE = 0, 1, 2
 
@@ -61,7 +61,7 @@ def _scorer(folder: str, run: bytes) -> Scorer:
 
 
 def _score(
-    folder: str, run: bytes, threshold: float | None, _: object, stored: Stored
+    folder: str, run: bytes, threshold: float | None, stored: Stored
 ) -> tuple[str, float, list[float]]:
     verdict = _scorer(folder, run).score(stored.raw, threshold)
     return verdict.label, verdict.log_odds, verdict.scores

@@ -1,51 +1,56 @@
 """The mail that a command line names: paths, standard input, or a list of paths on it."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, groupby
 
 from spamnb.cli.incoming import incoming
 from spamnb.cli.terminal import warn
 from spamnb.errors import MissingInputError, UsageError
 from spamnb.parallel.workers import Workers
-from spamnb.stores.files import MailFile, find_files
+from spamnb.stores.mail_file import MailFile
 from spamnb.stores.omissions import Omissions
-from spamnb.stores.reading import Piece, Skipped, Stored, listed_paths, one_message, read_piece
+from spamnb.stores.reading import PIPE, Piece, listed_paths, one_message, read_chunks, read_piece
+from spamnb.stores.store import Result, Skipped, Stored
 
-Result = TypeVar("Result")
 STANDARD_INPUT = "-"
 _DEVICE = "/dev/stdin"
 _MOST_NAMED = 20
 
 
 def each_message(
-    function: Callable[[MailFile | None, Stored], Result],
-    paths: Sequence[str],
-    workers: Workers = Workers(),
+    function: Callable[[Stored], Result], paths: Sequence[str], workers: Workers = Workers()
 ) -> Iterator[tuple[str, Result]]:
     """Each message's source and result. Without paths, standard input is one message.
 
     `mbox:N`, as `classify` prints it, picks the Nth message.
     """
     if not paths:
-        yield STANDARD_INPUT, function(None, Stored(_one_from_standard_input(), None, b""))
+        yield STANDARD_INPUT, function(Stored(_one_from_standard_input()))
         return
-    omissions, found = Omissions(), False
-    expanded = expand(paths)
-    for source, result in _results(function, expanded, workers, omissions):
-        if STANDARD_INPUT in paths and source.startswith(_DEVICE):
-            source = STANDARD_INPUT + source.removeprefix(_DEVICE)
-        if isinstance(result, Skipped):
-            omissions.add(source, result)
-        else:
-            found = True
-            yield source, result
-    if not found and expanded:
-        raise omissions.as_error(paths)
-    warn_of(omissions)
-    if omissions.skipped.total() > len(omissions.refused):
-        warn(f"skipped {omissions.summary()}")
+    for _, source, result in _each_named(function, paths, workers):
+        yield source, result
+
+
+def each_correction(
+    function: Callable[[Stored], Result], paths: Sequence[str]
+) -> Iterator[tuple[MailFile | None, Result]]:
+    """For `learn` and `forget`: each result, with its file if it has one. A piped mbox is split."""
+    if paths:
+        for file, _, result in _each_named(function, paths, Workers()):
+            yield file if file.folder else None, result
+        return
+    from spamnb.stores.bulk import result_for
+    from spamnb.stores.piped import is_mbox
+
+    head, rest = _standard_input()
+    if not is_mbox(head):
+        yield None, function(Stored(_one_of(head, rest)))
+        return
+    results = (result_for(function, item) for item in read_chunks(chain([head], rest)))
+    found = ((PIPE, f"{STANDARD_INPUT}:{n}", result) for n, result in enumerate(results, 1))
+    for _, _, result in _usable(found, Omissions(), ["standard input"]):
+        yield None, result
 
 
 def only_message(path: str | None) -> bytes:
@@ -53,7 +58,7 @@ def only_message(path: str | None) -> bytes:
     if path in (None, STANDARD_INPUT):
         return _one_from_standard_input()
     assert path is not None
-    messages = each_message(lambda _, stored: stored.raw, [path], Workers(1))
+    messages = each_message(lambda stored: stored.raw, [path], Workers(1))
     _, raw = next(messages)
     if second := next(messages, None):
         raise UsageError(f"{path} holds several messages; name one, such as {second[0]}")
@@ -76,17 +81,55 @@ def warn_of(omissions: Omissions) -> None:
         warn(f"{more} more were refused")
 
 
+def _each_named(
+    function: Callable[[Stored], Result], paths: Sequence[str], workers: Workers
+) -> Iterator[tuple[MailFile, str, Result]]:
+    omissions, expanded = Omissions(), expand(paths)
+    if not expanded:
+        return
+    results = _results(function, expanded, workers, omissions)
+    if STANDARD_INPUT in paths:
+        results = ((file, _as_typed(source), result) for file, source, result in results)
+    yield from _usable(results, omissions, paths)
+
+
+def _as_typed(source: str) -> str:
+    return STANDARD_INPUT + source.removeprefix(_DEVICE) if source.startswith(_DEVICE) else source
+
+
+def _usable(
+    results: Iterable[tuple[MailFile, str, Result | Skipped]],
+    omissions: Omissions,
+    paths: Sequence[str],
+) -> Iterator[tuple[MailFile, str, Result]]:
+    """Warns of what was skipped, and raises if everything was."""
+    found = False
+    for file, source, result in results:
+        if isinstance(result, Skipped):
+            omissions.add(source, result)
+        else:
+            found = True
+            yield file, source, result
+    if not found:
+        raise omissions.as_error(paths)
+    warn_of(omissions)
+    if omissions.skipped.total() > len(omissions.refused):
+        warn(f"skipped {omissions.summary()}")
+
+
 def _results(
-    function: Callable[[MailFile, Stored], Result],
+    function: Callable[[Stored], Result],
     paths: Sequence[str],
     workers: Workers,
     omissions: Omissions,
-) -> Iterator[tuple[str, Result | Skipped]]:
-    from spamnb.stores.bulk import map_mail  # one message on standard input does without it
+) -> Iterator[tuple[MailFile, str, Result | Skipped]]:
+    # One message on standard input does without these.
+    from spamnb.stores.bulk import map_mail
+    from spamnb.stores.files import find_files
 
     groups = [(mailbox, list(group)) for mailbox, group in groupby(paths, _mailbox_of)]
     walks = [  # made first, which checks every path
-        [find_files(path, None, omissions.skipped) for path in ([mailbox] if mailbox else group)]
+        [find_files(path, omissions.skipped) for path in ([mailbox] if mailbox else group)]
         for mailbox, group in groups
     ]
     for (mailbox, group), some in zip(groups, walks, strict=True):
@@ -94,9 +137,9 @@ def _results(
         if mailbox:
             file = next(files)
             for source, item in zip(group, _picked(file, group), strict=True):
-                yield source, item if isinstance(item, Skipped) else function(file, item)
+                yield file, source, item if isinstance(item, Skipped) else function(item)
         else:
-            yield from (found[1:] for found in map_mail(function, files, workers))
+            yield from map_mail(function, ((file, 0) for file in files), workers)
 
 
 def _mailbox_of(path: str) -> str | None:
@@ -120,9 +163,16 @@ def _picked(file: MailFile, paths: Sequence[str]) -> list[Stored | Skipped]:
 
 
 def _one_from_standard_input() -> bytes:
+    return _one_of(*_standard_input())
+
+
+def _standard_input() -> tuple[bytes, Iterator[bytes]]:
     if os.isatty(0):
         raise UsageError("no mail was given; name a path, or pipe a message in")
-    raw, rest = incoming()
+    return incoming()
+
+
+def _one_of(raw: bytes, rest: Iterator[bytes]) -> bytes:
     for _ in rest:  # to the end, or Dovecot counts the call as failed
         pass
     return one_message(raw)

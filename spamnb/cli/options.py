@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import click
 
 from spamnb.cli.inputs import expand
-from spamnb.stores.bulk import Progress
 from spamnb.stores.sources import Sources
+from spamnb.stores.store import Progress
 from spamnb.training.methods import METHODS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -81,6 +81,12 @@ sources = _together(
         multiple=True,
         metavar="NAME",
         help="Make the corpus's folder NAME a class too. With --fresh, off drops the kept classes.",
+    ),
+    click.option(
+        "--skip",
+        multiple=True,
+        metavar="NAME",
+        help="Leave out the folder NAME, and those in it. With off, take them all again.",
     ),
 )
 vocabulary = _together(

@@ -61,14 +61,14 @@ def dataset_of(corpus: Corpus, workers: Workers = Workers()) -> Dataset:
     rows = sorted(zip(corpus.examples, corpus.sources, strict=True), key=lambda row: row[0].digest)
     examples = [example for example, _ in rows]
     for name in (HAM, SPAM):
-        if all(example.label != name for example in examples):
+        if all(example.standing.label != name for example in examples):
             raise BadInputError(f"there is no {name} to evaluate on; add some with --{name} PATH")
     bags = [example.packed for example in examples]
     numbers: dict[bytes, int] = {}
     return Dataset(
         matrix_of((pack(Bag.unpack(bag)) for bag in bags), workers),
         bags,
-        np.array([example.label for example in examples]),
+        np.array([example.standing.label for example in examples]),
         [source for _, source in rows],
         np.array([-np.inf if example.date is None else example.date for example in examples]),
         np.array([numbers.setdefault(_text_key(each), len(numbers)) for each in examples], np.intp),

@@ -5,7 +5,10 @@ import re
 from spamnb.mail.stamp import BOM, header_end
 
 HEAD_BYTES = 64 * 1024
-
+DBOX = (
+    "in Dovecot's dbox format; name the account as imaps://USER@HOST, or copy it with "
+    "`doveadm backup -u USER maildir:DIR` and name that folder"
+)
 
 _ENCRYPTED = "encrypted; decrypt it first"
 _ZIP, _TAR, _TAR_OFFSET = b"PK\x03\x04", (b"ustar\x0000", b"ustar  \0"), 257
@@ -35,10 +38,21 @@ _MAIL_FAMILIES = (b"x-", b"resent-", b"list-", b"arc-")
 _NAME_BYTES = bytes(range(33, 127))
 
 
+def peek(path: str, offset: int = 0) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            file.seek(offset)
+            return file.read(HEAD_BYTES)
+    except OSError:
+        return b""  # whoever reads the file reports it
+
+
 def foreign_format(head: bytes) -> str | None:
     """What a store that we cannot read is, and what to do about it."""
     if head.startswith(_TAR, _TAR_OFFSET):
         return "a tar archive; unpack it with tar -xf and name the folder"
+    if _is_dbox(head):
+        return DBOX
     return next((advice for magic, advice in _FOREIGN.items() if head.startswith(magic)), None)
 
 
@@ -61,7 +75,7 @@ def is_mail(head: bytes) -> bool:
     """One header is enough, but it must be one of mail's: `Note: buy milk` is not."""
     if head[:32].lower().startswith(_MAIL_FIELDS):
         return True
-    if head.startswith(_ZIP) or head.startswith(_TAR, _TAR_OFFSET):
+    if head.startswith(_ZIP) or head.startswith(_TAR, _TAR_OFFSET) or _is_dbox(head):
         return False  # though the header of a message inside may follow
     head = head[:HEAD_BYTES]
     if encoding := _utf16(head):
@@ -92,6 +106,11 @@ def emlx_start(head: bytes) -> int:
     """The offset after a line that holds only a byte count, else 0."""
     count = re.match(rb"\d{1,10} {0,20}\r?\n", head) if head[:1].isdigit() else None
     return count.end() if count else 0
+
+
+def _is_dbox(head: bytes) -> bool:
+    """Its first line gives a version, a header size and a time: `2 M1e C65a0b1c2`."""
+    return head.startswith((b"1 M", b"2 M")) and bool(re.match(rb". M[0-9a-f]+ C[0-9a-f]+", head))
 
 
 def _is_mail_field(line: bytes) -> bool:

@@ -3,8 +3,8 @@
 from xxhash import xxh3_128
 
 from spamnb.stores import formats, mbox
-from spamnb.stores.files import MailFile
-from spamnb.stores.reading import CHUNK_BYTES, is_plain_mbox, is_stream, peek
+from spamnb.stores.mail_file import MailFile
+from spamnb.stores.reading import CHUNK_BYTES, is_plain_mbox
 
 
 def checksum(path: str, size: int) -> bytes:
@@ -22,11 +22,11 @@ def checksum(path: str, size: int) -> bytes:
 
 def grew_only(file: MailFile, old_size: int, old_checksum: bytes) -> bool:
     """Whether reading from `old_size` finds all that is new in the file."""
-    if is_stream(file) or not old_checksum or not 0 < old_size <= file.size:
+    if not old_checksum or not 0 < old_size <= file.size:
         return False
     if file.size > old_size:
         # Anything but a separator here is the rest of a message that was read half written.
-        seam = peek(file.path, old_size - 1)
+        seam = formats.peek(file.path, old_size - 1)
         at = 1 + formats.text_start(seam[1:])
         if not (is_plain_mbox(file) and seam[at - 1 : at] == b"\n" and mbox.is_separator(seam, at)):
             return False

@@ -1,201 +1,243 @@
-"""Work out which folders under one path are ham and which are spam."""
+"""Work out which folders under a path are ham and which are spam."""
 
 import os
-import re
 import stat
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 from spamnb.errors import BadInputError, MissingInputError
-from spamnb.mail.stamp import header_end
-from spamnb.stores import flags, maildir, names
-from spamnb.stores.files import GMAIL, READ_ONLY, UNREAD, MailFile, find_files, stat_input
-from spamnb.stores.reading import Piece, Stored, is_stream, read_piece
+from spamnb.stores import formats, maildir, names, takeout
+from spamnb.stores.files import files_in
+from spamnb.stores.marks import Rule
+from spamnb.stores.reading import Piece, read_piece
+from spamnb.stores.roles import BY_SKIP, SENT_LABEL, UNLABELLED, folder_use
+from spamnb.stores.store import Stored
+from spamnb.stores.tree import (
+    Kind,
+    Mailbox,
+    listing,
+    mailbox_at,
+    mailboxes_beside,
+    mailboxes_under,
+    stat_input,
+)
 
 BY_GMAIL_LABELS = "ham and spam"  # the label of a mailbox that holds both
 
 _REMEDY = "name the mail with --ham PATH and --spam PATH"
-_BOOKKEEPING = (".msf", ".dat", ".json", ".html", ".sqlite", ".lock", ".plist", ".mozmsgs")
+_MESSAGES_TO_TELL_A_TAKEOUT = 20
 
 
-class Mailbox(NamedTuple):
-    path: str
-    label: str | None  # None if it is left out
-    note: str
-    marks: str = ""  # added to its files' rule
-    recursive: bool = True  # False where its subfolders are mailboxes of their own
-
-
-def plan_corpus(path: str | os.PathLike[str], classes: Sequence[str] = ()) -> list[Mailbox]:
-    """Every mailbox under the path, with what it is taken as."""
-    path = os.fspath(path)
-    wanted = {name.lower(): name for name in classes}
-    if stat.S_ISDIR(stat_input(path).st_mode):
-        plan = _plan_directory(path, wanted)
-    elif not (plan := _takeouts([path])):
+def plan_corpus(
+    path: str, classes: Sequence[str] = (), skip: Sequence[str] = (), needs_junk: bool = True
+) -> list[Mailbox]:
+    """Every folder under a path whose layout says what is spam, with what it is taken as."""
+    if not stat.S_ISDIR(stat_input(path).st_mode):
+        if plan := _plan_takeout(path, [mailbox_at(path)], skip):
+            return plan
         raise BadInputError(f"{path} is one mailbox and does not say what is spam; {_REMEDY}")
-    return plan
-
-
-def mailbox_files(
-    mailbox: Mailbox, skipped: Counter[str], with_unread: bool = False
-) -> Iterator[MailFile]:
-    """Files of unread mail count as skipped, even where `with_unread` asks for them."""
-    if mailbox.label is None:
-        return
-    label = None if GMAIL in mailbox.marks else mailbox.label
-    unseen = _unseen_in_mh(mailbox.path) if READ_ONLY in mailbox.marks else []
-    for file in find_files(mailbox.path, label, skipped, mailbox.marks, mailbox.recursive):
-        name = os.path.basename(file.path) if unseen else ""
-        if name.isdecimal() and any(int(name) in numbers for numbers in unseen):
-            file = file._replace(rule=file.rule + UNREAD)
-        if UNREAD in file.rule:
-            skipped[flags.UNREAD] += 1
-        if with_unread or UNREAD not in file.rule:
-            yield file
-
-
-def _plan_directory(path: str, classes: dict[str, str]) -> list[Mailbox]:
-    entries = _entries(path)
-    stems = {names.stem(name) for name in entries}
-    labels = {"ham": "ham", "spam": "spam", **classes}
-    if maildir.is_maildir(path) or any(names.role(name) == names.INBOX for name in entries):
-        if "ham" in stems and not any(name.endswith(".msf") for name in entries):
-            raise BadInputError(f"{path} holds both an Inbox and a corpus's ham folder; {_REMEDY}")
-        return _plan_account(path, classes)
-    if stems & labels.keys():
-        # Takeout names its files after Gmail's labels, and so may hold a Spam.mbox.
-        takeouts = [] if "ham" in stems else _takeouts_among(path, entries)
-        return takeouts or list(_plan_classes(path, entries, labels))
-    if takeouts := _takeouts_among(path, entries):
-        return takeouts
+    files, directories = listing(path)
+    entries = files + directories
     if not entries:
         raise MissingInputError(f"{path} is empty; put mail in its ham and spam folders")
+    if _is_dbox(path):
+        raise BadInputError(f"{path} is {formats.DBOX}")
+    labels = {name.lower(): name for name in classes}
+    stems = set(map(names.stem, entries))
+    indexed = any(name.endswith(".msf") for name in files)  # by Thunderbird
+    if "ham" not in stems and not indexed:
+        # Takeout names its files after Gmail's labels, and so may hold a Spam.mbox.
+        mboxes = [os.path.join(path, name) for name in files if names.has_mbox_suffix(name)]
+        if plan := _plan_takeout(path, list(map(mailbox_at, mboxes)), skip):
+            return plan
+    has_inbox = maildir.is_maildir(path) or any(
+        names.is_role_name(name) and names.role(name) == names.INBOX for name in entries
+    )
+    if has_inbox and "ham" in stems and not indexed:
+        raise BadInputError(f"{path} holds both an Inbox and a corpus's ham folder; {_REMEDY}")
+    if has_inbox or ("ham" not in stems and _is_account_without_inbox(path, entries)):
+        plan = list(_plan_account(path, labels, skip))
+        if needs_junk and not classes and not _has_junk(plan):
+            raise BadInputError(f"{path} has no Junk or Spam folder; {_REMEDY}")
+        return plan
+    labels = {"ham": "ham", "spam": "spam", **labels}
+    if stems & labels.keys():
+        return list(_plan_classes(path, labels, skip))
     raise BadInputError(f"{path} has neither ham and spam folders nor an Inbox; {_REMEDY}")
 
 
-def _plan_classes(path: str, entries: list[str], labels: dict[str, str]) -> Iterator[Mailbox]:
-    for name in entries:
-        child = os.path.join(path, name)
-        if label := labels.get(names.stem(name)):
-            yield Mailbox(child, label, "by its name")
-        elif not name.startswith(".") and (os.path.isdir(child) or names.has_mbox_suffix(name)):
-            yield Mailbox(child, None, "not ham, spam or a --class")
-
-
-def _plan_account(path: str, classes: dict[str, str]) -> list[Mailbox]:
-    folders = list(_folders(path, (), set()))
-    if maildir.is_maildir(path):
-        folders.insert(0, (path, (names.INBOX,)))
-    plan = [_by_role(folder, lineage, classes) for folder, lineage in folders]
-    if not classes and not any(mailbox.label == "spam" for mailbox in plan):
-        raise BadInputError(f"{path} has no Junk or Spam folder; {_REMEDY}")
+def plan_named(path: str, label: str, skip: Sequence[str] = ()) -> list[Mailbox]:
+    """The folder that --ham, --spam or --unlabelled names, then those below it."""
+    if os.path.isdir(path):
+        if _is_dbox(path):
+            raise BadInputError(f"{path} is {formats.DBOX}")
+        found = list(mailboxes_under(path, _holds_an_inbox(path)))
+    else:
+        found = [mailbox_at(path)]
+    if found[0].kind in (Kind.MAILDIR, Kind.MBOX):
+        found += mailboxes_beside(path)
+    in_account = label == "ham" and _is_account(path, found)
+    plan = []
+    for mailbox in found:
+        if mailbox.lineage:
+            plan.append(_below_named(path, mailbox, label, f"below --{label}", skip, in_account))
+        else:
+            plan.append(_taken(mailbox, label, f"named by --{label}", in_account))
     return plan
 
 
-def _folders(
-    path: str, lineage: tuple[str, ...], visited: set[str]
-) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each mailbox below `path`, with its name and those of the folders above it."""
-    if (real := os.path.realpath(path)) in visited:
-        return
-    visited.add(real)
-    in_maildir = maildir.is_maildir(path)
-    holds_mboxes = not in_maildir and (not lineage or path.endswith(".sbd"))
-    in_apple_mailbox = bool(lineage) and names.has_mbox_suffix(lineage[-1])
-    for name in _entries(path, directories_only=not holds_mboxes):
-        child = os.path.join(path, name)
-        if in_apple_mailbox and not names.has_mbox_suffix(name):
-            continue
-        if name.endswith(_BOOKKEEPING) or (in_maildir and name in maildir.PARTS):
-            continue
-        if name.startswith("."):
-            if maildir.is_maildir(child):
-                yield child, (*lineage, *map(_imap_name, name[1:].split(".")))
-            continue
-        below = (*lineage, _imap_name(name))
-        if not name.endswith(".sbd") and (os.path.isfile(child) or os.path.isdir(child)):
-            yield child, below
-        if os.path.isdir(child):
-            yield from _folders(child, below, visited)
+def _taken(mailbox: Mailbox, label: str | None, note: str, in_account: bool = False) -> Mailbox:
+    is_class = label not in (SENT_LABEL, UNLABELLED)
+    rule = Rule(label if is_class else None, in_account, sent=label == SENT_LABEL)
+    return mailbox._replace(label=label, note=note, rule=rule)
 
 
-def _by_role(path: str, lineage: tuple[str, ...], classes: dict[str, str]) -> Mailbox:
-    roles = [names.role(name) for name in lineage]
-    mailbox = Mailbox(path, None, "", recursive=False)
-    if label := classes.get(names.stem(lineage[-1])):
-        return mailbox._replace(label=label, note="named by --class")
-    for role in names.NEVER_LEARNED:
+def _passed_over(root: str, mailbox: Mailbox, skip: Sequence[str]) -> Mailbox | None:
+    """The folder as left out, if it is so whatever its role."""
+    if mailbox.hidden:
+        return _taken(mailbox, None, "hidden folder")
+    if skip and names.is_skipped(mailbox.lineage, skip, names.levels(os.path.abspath(root))):
+        return _taken(mailbox, None, BY_SKIP)
+    return None
+
+
+def _plan_account(path: str, classes: Mapping[str, str], skip: Sequence[str]) -> Iterator[Mailbox]:
+    for mailbox in mailboxes_under(path, in_account=True):
+        if not mailbox.lineage and mailbox.kind is not Kind.MAILDIR:
+            yield from _loose_mail(mailbox)
+            continue
+        mailbox = mailbox._replace(lineage=mailbox.lineage or (names.INBOX,))
+        if left_out := _passed_over(path, mailbox, skip):
+            yield left_out
+            continue
+        use = folder_use(mailbox.lineage, classes)
+        mailbox = _taken(mailbox, use.label, use.note, in_account=True)
+        if use.inbox:
+            rule = mailbox.rule._replace(inbox=True, all_marked_read=_is_thunderbird_imap(mailbox))
+            note = "inbox, without recent mail" if rule.all_marked_read else use.note
+            mailbox = mailbox._replace(rule=rule, note=note)
+        yield mailbox
+
+
+def _plan_classes(path: str, labels: Mapping[str, str], skip: Sequence[str]) -> Iterator[Mailbox]:
+    start = len(os.path.join(path, ""))
+    for mailbox in mailboxes_under(path, mboxes_at_top=True):
+        if not mailbox.lineage:
+            yield from _loose_mail(mailbox)
+            continue
+        top, _, below = mailbox.name[start:].partition("/")
+        label = labels.get(names.stem(top))
+        if left_out := _passed_over(path, mailbox, skip):
+            yield left_out
+        elif label is None:
+            yield _taken(mailbox, None, "not ham, spam or a --class")
+        elif below:
+            nested = mailbox._replace(lineage=mailbox.lineage[1:])
+            yield _below_named(path, nested, label, f"below {label}", (), in_account=False)
+        else:
+            yield _taken(mailbox, label, "by its name")
+
+
+def _loose_mail(top: Mailbox) -> Iterator[Mailbox]:
+    """The directory that holds the folders is listed only if messages lie in it too."""
+    heads = (formats.peek(file.path) for file in files_in(top, Counter()))
+    if any(map(formats.is_mail, heads)):
+        yield _taken(top, None, "messages outside any folder")
+
+
+def _below_named(
+    root: str, mailbox: Mailbox, label: str, note: str, skip: Sequence[str], in_account: bool
+) -> Mailbox:
+    """A folder shares the label of the one above it, unless its own name says otherwise."""
+    if left_out := _passed_over(root, mailbox, skip):
+        return left_out
+    if label == UNLABELLED:
+        return _taken(mailbox, label, note)
+    roles = list(map(names.role, mailbox.lineage))
+    for role in (names.TRASH, names.DRAFTS):
         if role in roles:
-            return mailbox._replace(note=f"{role} folder")
-    if roles[-1] == names.JUNK:
-        return mailbox._replace(label="spam", note="junk folder")
-    if names.JUNK in roles:
-        return mailbox._replace(note="inside a junk folder; add it with --spam or --ham")
-    if names.ARCHIVE in roles:
-        return mailbox._replace(label="ham", note="archive")
-    if roles[-1] == names.INBOX:
-        return mailbox._replace(label="ham", note="inbox, without unread mail", marks=READ_ONLY)
-    return mailbox._replace(note="not an inbox, archive or junk folder; add it with --ham")
+            return _taken(mailbox, None, f"{role} folder")
+    if names.SENT in roles:
+        sent = None if label == "spam" else SENT_LABEL
+        return _taken(mailbox, sent, "sent folder", in_account)
+    if label == "spam":
+        if mailbox.subfolder and roles[-1] != names.JUNK:
+            return _taken(mailbox, None, "inside a junk folder; add it with --spam or --ham")
+    elif names.JUNK in roles:
+        return _taken(mailbox, None, "junk folder; add it with --spam")
+    elif (in_account or mailbox.subfolder) and not (use := folder_use(mailbox.lineage)).label:
+        return _taken(mailbox, None, use.note)
+    return _taken(mailbox, label, note, in_account)
 
 
-def _imap_name(name: str) -> str:
-    """IMAP servers keep folder names in a variant of UTF-7."""
-    return re.sub(
-        r"&([A-Za-z0-9+,]+)-",
-        lambda found: f"+{found[1]}-".replace(",", "/").encode().decode("utf-7", "replace"),
-        name,
+def _has_junk(plan: list[Mailbox]) -> bool:
+    return any(box.lineage and names.role(box.lineage[-1]) == names.JUNK for box in plan)
+
+
+def _holds_an_inbox(path: str) -> bool:
+    spellings = ("inbox", "Inbox", "INBOX")
+    return any(os.path.exists(os.path.join(path, name)) for name in spellings)
+
+
+def _is_account(path: str, found: list[Mailbox]) -> bool:
+    """Whether a path is an Inbox, by its name or as a Maildir with a Junk inside."""
+    named_inbox = names.role(os.path.basename(os.path.abspath(path))) == names.INBOX
+    return named_inbox or (found[0].kind is Kind.MAILDIR and _has_junk(found))
+
+
+def _is_account_without_inbox(path: str, entries: list[str]) -> bool:
+    """Such as ~/mail, whose Inbox is in /var/mail. A corpus may have a `spam` too."""
+    roles = {name: names.role(name) for name in entries}
+    junk = [name for name, role in roles.items() if role == names.JUNK]
+    if junk and {names.SENT, names.TRASH, names.DRAFTS, names.ARCHIVE} & set(roles.values()):
+        return True
+    return any(
+        maildir.is_maildir(f"{path}/{name}")
+        or ("." not in name and os.path.isfile(f"{path}/{name}"))
+        for name in junk
     )
 
 
-def _entries(path: str, directories_only: bool = False) -> list[str]:
-    try:
-        with os.scandir(path) as entries:
-            return sorted(
-                entry.name
-                for entry in entries
-                if not directories_only or entry.is_symlink() or entry.is_dir()
-            )
-    except OSError:
-        return []  # counted when the mailbox is read
+def _is_thunderbird_imap(inbox: Mailbox) -> bool:
+    """Its local and POP folders spell it Inbox."""
+    is_indexed = os.path.exists(inbox.name + ".msf")
+    return "/ImapMail/" in inbox.address or (is_indexed and inbox.name.endswith("/INBOX"))
 
 
-def _takeouts_among(path: str, entries: list[str]) -> list[Mailbox]:
-    paths = [os.path.join(path, name) for name in entries if names.has_mbox_suffix(name)]
-    return _takeouts(list(filter(os.path.isfile, paths)))
+def _is_dbox(path: str) -> bool:
+    signs = ("mailboxes/INBOX/dbox-Mails", "INBOX/dbox-Mails", "dbox-Mails")
+    return any(os.path.isdir(os.path.join(path, sign)) for sign in signs)
 
 
-def _takeouts(paths: list[str]) -> list[Mailbox]:
+def _plan_takeout(path: str, mboxes: list[Mailbox], skip: Sequence[str]) -> list[Mailbox]:
     """A plan for these files, if any of them came from Gmail's Takeout."""
+    rule = Rule(in_account=True, takeout=True, skip=tuple(skip))
     plan = [
-        Mailbox(path, BY_GMAIL_LABELS, "by Gmail's labels", GMAIL)
-        if _has_gmail_labels(path)
-        else Mailbox(path, None, "no Gmail labels")
-        for path in paths
+        mailbox._replace(label=BY_GMAIL_LABELS, note="by Gmail's labels", rule=rule)
+        if any(islice(_gmail_labels(mailbox), _MESSAGES_TO_TELL_A_TAKEOUT))
+        else _taken(mailbox, None, "no Gmail labels")
+        for mailbox in mboxes
+        if mailbox.kind is not Kind.PIPE  # looking would use it up
     ]
-    return plan if any(mailbox.label for mailbox in plan) else []
-
-
-def _has_gmail_labels(path: str) -> bool:
-    file = next(find_files(path, None, Counter()))
-    if is_stream(file):  # looking would use it up
-        return False
-    for item in islice(read_piece(Piece(file, 0, file.size)), 20):
-        if isinstance(item, Stored):
-            if flags.gmail_labels(item.raw[: header_end(item.raw)]) is not None:
-                return True
-        elif item.refused:
-            raise BadInputError(f"{path}: {item.reason}")
-    return False
-
-
-def _unseen_in_mh(path: str) -> list[range]:
-    try:
-        with open(os.path.join(path, ".mh_sequences"), "rb") as file:
-            unseen = re.search(rb"(?m)^unseen:.*(?:\n[ \t].*)*", file.read())
-    except OSError:
+    labelled = [mailbox for mailbox in plan if mailbox.label]
+    if not labelled:
         return []
-    spans = re.findall(rb"(\d{1,18})(?:-(\d{1,18}))?", unseen[0]) if unseen else []
-    return [range(int(first), int(last or first) + 1) for first, last in spans]
+    every_label = (label for box in labelled for labels in _gmail_labels(box) for label in labels)
+    if names.INBOX not in map(names.gmail_role, every_label):
+        raise BadInputError(
+            f"{path} has no Gmail label that spamnb knows as the Inbox, so it cannot tell spam from "
+            "ham; set Gmail's language to English and export all mail again, or export labels "
+            f"one by one and {_REMEDY}"
+        )
+    return plan
+
+
+def _gmail_labels(mailbox: Mailbox) -> Iterator[list[str]]:
+    """Those of each message."""
+    for file in files_in(mailbox, Counter()):
+        for number, item in enumerate(read_piece(Piece(file, 0, file.size))):
+            if isinstance(item, Stored):
+                yield takeout.labels_of(item.raw) or []
+            elif item.refused and number == 0:
+                raise BadInputError(f"{file.path}: {item.reason}")

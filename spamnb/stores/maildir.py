@@ -1,7 +1,10 @@
 """Maildir's conventions: the state of a message is in its file's name."""
 
 import os
+from collections.abc import Mapping
 from itertools import islice
+
+from spamnb.stores.marks import DELETED, DRAFT, Marks, junk_mark
 
 PARTS = ("new", "cur", "tmp")
 _BOOKKEEPING = (".", "dovecot", "courier", "maildir", "subscriptions")
@@ -15,20 +18,44 @@ def is_maildir(path: str) -> bool:
     )
 
 
+def around(directory: str) -> str | None:
+    """The Maildir whose new/ or cur/ this is."""
+    parent, name = os.path.split(directory)
+    return parent if name in PARTS and is_maildir(parent) else None
+
+
+def split_name(name: str) -> tuple[str, str | None]:
+    """The part of a file's name that never changes, and its flags."""
+    # File systems that forbid the colon get one of the other two.
+    for marker in (":2,", ";2,", "!2,"):
+        unique, found, flags = name.rpartition(marker)
+        if found:
+            return unique, flags
+    return name, None
+
+
 def unique_name(name: str) -> str:
-    """The part of a file's name that stays when its flags change."""
-    return _parse(name)[0]
+    return split_name(name)[0]
 
 
-def reason_to_leave_out(name: str) -> str | None:
-    flags = _parse(name)[1]
-    if "T" in flags:
-        return "deleted"
-    return "draft" if "D" in flags else None
+def keywords_of(path: str) -> dict[str, str]:
+    """The IMAP keyword that each lower-case flag stands for in this Maildir."""
+    try:
+        with open(os.path.join(path, "dovecot-keywords"), encoding="latin-1") as file:
+            rows = [line.strip().partition(" ") for line in file]
+    except OSError:
+        return {}
+    letters = {str(number): chr(ord("a") + number) for number in range(26)}
+    return {letters[number]: keyword for number, _, keyword in rows if number in letters}
 
 
-def is_unread(name: str) -> bool:
-    return "S" not in _parse(name)[1]
+def marks_of(flags: str, keywords: Mapping[str, str]) -> Marks:
+    return Marks(
+        DELETED if "T" in flags else DRAFT if "D" in flags else None,
+        read="S" in flags,
+        replied="R" in flags,
+        junk=junk_mark(keywords[flag] for flag in flags if flag in keywords),
+    )
 
 
 def renamed(path: str) -> str | None:
@@ -46,7 +73,7 @@ def renamed(path: str) -> str | None:
     for other in listing:
         if other.startswith(unique) and unique_name(other) == unique:
             moved = os.path.join(cur, other)
-            if os.path.exists(moved) and not reason_to_leave_out(other):
+            if os.path.exists(moved) and not marks_of(split_name(other)[1] or "", {}).left_out:
                 return moved
     return None
 
@@ -66,12 +93,3 @@ def _some_files(path: str) -> list[str]:
             return list(islice((entry.name for entry in entries if entry.is_file()), 50))
     except OSError:
         return []
-
-
-def _parse(name: str) -> tuple[str, str]:
-    # File systems that forbid the colon get one of the other two.
-    for marker in (":2,", ";2,", "!2,"):
-        unique, found, flags = name.rpartition(marker)
-        if found:
-            return unique, flags
-    return name, ""

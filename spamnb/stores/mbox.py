@@ -7,6 +7,7 @@ from functools import cache
 from itertools import chain
 
 from spamnb.mail.limits import MAX_MESSAGE_BYTES
+from spamnb.mail.stamp import field_value, header_end
 from spamnb.stores.formats import is_field, text_start
 
 LOOKAHEAD = 2048  # a separator and the name of the field after it fit in this
@@ -60,7 +61,7 @@ def split(chunks: Iterable[bytes], at_separator: bool, stop: float) -> Iterator[
         buffer = tail + chunk
         decided = max(len(buffer) - LOOKAHEAD, 0) if chunk else len(buffer)
         start = 0
-        for at in _separators(buffer, decided):
+        for at in separators(buffer, decided):
             if parts is not None:
                 fits = held + at - start <= MAX_MESSAGE_BYTES
                 yield b"".join([*parts, buffer[start:at]]) if fits else None
@@ -81,7 +82,7 @@ def split(chunks: Iterable[bytes], at_separator: bool, stop: float) -> Iterator[
         yield b"".join(parts)
 
 
-def _separators(buffer: bytes, decided: int) -> Iterator[int]:
+def separators(buffer: bytes, decided: int) -> Iterator[int]:
     """The separators that follow a line ending before offset `decided`."""
     at = 0
     while at := buffer.find(b"\nFrom ", at, decided + 5) + 1:
@@ -99,12 +100,19 @@ def open_entry(entry: bytes) -> tuple[bytes, bytes]:
     return entry[:start], raw
 
 
-def separator_time(separator: bytes) -> float | None:
-    """Its date in seconds since 1970; without a zone, it is taken for UTC."""
+def delivery_time(separator: bytes, raw: bytes) -> float | None:
+    """When an entry arrived, in seconds since 1970: by its From line, or else by the last server."""
+    if found := _compiled(_DATE).search(separator):
+        return _seconds(separator[found.start() :])
+    received = field_value(raw[: header_end(raw)], b"Received")
+    return _seconds(received.rpartition(b";")[2]) if received else None
+
+
+def _seconds(text: bytes) -> float | None:
+    """A date without a zone is taken for UTC."""
     from email.utils import mktime_tz, parsedate_tz
 
-    found = _compiled(_DATE).search(separator)
-    date = found and parsedate_tz(separator[found.start() :].decode("latin-1"))
+    date = parsedate_tz(text.decode("latin-1"))
     try:
         return float(mktime_tz(date)) if date else None
     except (ValueError, OverflowError):

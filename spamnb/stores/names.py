@@ -1,46 +1,123 @@
 """What the name of a mail folder, or of a Gmail label, says about the mail in it."""
 
-INBOX, ARCHIVE, JUNK, TRASH, DRAFTS, SENT = "inbox", "archive", "junk", "trash", "drafts", "sent"
-NEVER_LEARNED = (TRASH, DRAFTS, SENT)
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from unicodedata import normalize
 
-_NAMES = {
-    INBOX: "inbox|posteingang|boîte de réception|recibidos|bandeja de entrada|posta in arrivo",
-    ARCHIVE: "archive|archives|archived|archiv|archivo|archivio|ham",
-    JUNK: "junk|spam|junk mail|junk email|junk e-mail|junk-e-mail|bulk mail|spamverdacht"
-    "|courrier indésirable|indésirables|correo no deseado|posta indesiderata",
-    TRASH: "trash|bin|deleted|deleted items|deleted messages|papierkorb|corbeille|papelera|cestino",
-    DRAFTS: "drafts|draft|templates|outbox|unsent messages|entwürfe|brouillons|borradores|bozze",
-    SENT: "sent|sent items|sent mail|sent-mail|sent messages|gesendet|envoyés|enviados|inviati",
-}
-_ROLES = {name: role for role, names in _NAMES.items() for name in names.split("|")}
-# Gmail's own labels are fewer: Junk or Templates is a label that the user made.
-_GMAIL_NAMES = {
-    INBOX: _NAMES[INBOX],
-    JUNK: "spam",
-    TRASH: "trash|bin|papierkorb|corbeille|papelera|cestino",
-    DRAFTS: "drafts|draft|entwürfe|brouillons|borradores|bozze",
-    SENT: "sent|gesendet|envoyés|enviados|inviati",
-}
-_GMAIL_ROLES = {name: role for role, names in _GMAIL_NAMES.items() for name in names.split("|")}
+INBOX, ARCHIVE, JUNK, TRASH, DRAFTS, SENT = "inbox", "archive", "junk", "trash", "drafts", "sent"
+ALL = "all"  # a view of the other folders
+UNREAD, CHAT = "unread", "chat"  # only as Gmail's labels
+
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 _MBOX = (".mbox", ".mbx")
+_MBOX_ENDINGS = tuple(mbox + packed for mbox in _MBOX for packed in ("", *_COMPRESSED))
+_SUBFOLDERS = (".sbd", ".directory")
+_JUNK_WORDS = {
+    "spam",
+    "spams",
+    "junk",
+    "phishing",
+    "quarantine",
+    "unsure",
+    "virus",
+    "scam",
+    "scams",
+}
+_DENIALS = {"no", "non", "not", "anti", "kein"}
 
 
 def role(name: str) -> str | None:
-    return _ROLES.get(stem(name))
+    """That of the last name in `INBOX.Junk` or `[Gmail]/Spam`."""
+    found = _roles().get(_last(name))
+    return None if found in (UNREAD, CHAT) else found
+
+
+def is_role_name(name: str) -> bool:
+    """Whether all of a file's name is a role's: `Spam.mbox` is, and `0001.spam` is not."""
+    return role(name) is not None and len(levels(name)) == 1
 
 
 def gmail_role(label: str) -> str | None:
-    return _GMAIL_ROLES.get(label)
+    """Gmail's own labels are fewer: Junk or Work/Spam is a label that the user made."""
+    from spamnb.stores.role_names import NOT_GMAILS
+
+    name = _folded(label)
+    return None if name in NOT_GMAILS else _roles().get(name)
+
+
+def names_of(wanted: str) -> list[str]:
+    """Every known name of a role, as mail programs spell it."""
+    from spamnb.stores.role_names import NAMES
+
+    found = (name for language in NAMES.values() for name in language.get(wanted, "").split("|"))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def hints_at_junk(name: str) -> bool:
+    """Whether a name such as `Old spam` or `LearnAsJunk` makes a folder unsafe to take as ham."""
+    words = set(re.findall(r"[^\W\d_]+", _folded(name)))
+    has_junk_word = any(word in _JUNK_WORDS or word.endswith(("spam", "junk")) for word in words)
+    denied = words & _DENIALS or any(word[:-4] in _DENIALS for word in words)
+    return has_junk_word and not denied
+
+
+@lru_cache(maxsize=1024)
+def levels(name: str) -> tuple[str, ...]:
+    """`.Work.Entw&APw-rfe` and `Work.sbd/Entwürfe.mbox` are both `("work", "entwürfe")`."""
+    parts = (part for piece in name.split("/") for part in stem(_from_imap(piece)).split("."))
+    return tuple(filter(None, map(_folded, parts))) or (name,)
+
+
+def is_skipped(lineage: Sequence[str], skip: Sequence[str], above: Sequence[str] = ()) -> bool:
+    """Whether --skip names a folder or one that holds it, alone or with the names before it.
+
+    `lineage` is the folder's `levels` within its account, and `above` those of the account's path.
+    """
+    whole = (*above, *lineage)
+    return any(
+        whole[:end][-len(wanted) :] == wanted
+        for wanted in map(levels, skip)
+        for end in range(len(above) + 1, len(whole) + 1)
+    )
 
 
 def stem(name: str) -> str:
     """`Ham.mbox.gz` and `Ham.sbd` are both `ham`."""
-    return _without(_without(name.lower(), _COMPRESSED), (*_MBOX, ".sbd"))
+    return _without(_without(name.lower(), _COMPRESSED), (*_MBOX, *_SUBFOLDERS))
 
 
 def has_mbox_suffix(name: str) -> bool:
-    return _without("." + name.lower(), _COMPRESSED).endswith(_MBOX)
+    return ("." + name.lower()).endswith(_MBOX_ENDINGS)
+
+
+@cache
+def _roles() -> dict[str, str]:
+    every = (INBOX, ARCHIVE, JUNK, TRASH, DRAFTS, SENT, ALL, UNREAD, CHAT)
+    return {_folded(name): found for found in every for name in names_of(found)}
+
+
+def _last(name: str) -> str:
+    return levels(name)[-1]
+
+
+def _folded(name: str) -> str:
+    """The same for any letter case, Unicode form and spacing, and for Turkish's four letters i."""
+    folded = normalize("NFKC", name).casefold().replace("i\u0307", "i").replace("\u0131", "i")
+    return " ".join(normalize("NFKC", folded).split())
+
+
+def _from_imap(name: str) -> str:
+    """IMAP servers keep folder names in a variant of UTF-7."""
+    if "&" not in name:
+        return name
+    return re.sub(
+        r"&([A-Za-z0-9+,]*)-",
+        lambda run: (
+            f"+{run[1]}-".replace(",", "/").encode().decode("utf-7", "replace") if run[1] else "&"
+        ),
+        name,
+    )
 
 
 def _without(name: str, suffixes: tuple[str, ...]) -> str:

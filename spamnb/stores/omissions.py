@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from spamnb.errors import BadInputError, MissingInputError, SpamnbError
-from spamnb.stores.reading import Skipped
+from spamnb.stores.store import Skipped
 
 
 class Omissions:

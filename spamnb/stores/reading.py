@@ -1,16 +1,16 @@
 """Read messages out of files, in pieces that separate processes can take."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 
 from spamnb.errors import UnreadableMailError
 from spamnb.stores import compression, maildir, mbox
-from spamnb.stores.files import BY_CONTENT, SINGLE, STREAM, MailFile
-from spamnb.stores.formats import HEAD_BYTES
-from spamnb.stores.unwrapping import Skipped as Skipped
-from spamnb.stores.unwrapping import Stored as Stored
+from spamnb.stores.formats import HEAD_BYTES, peek
+from spamnb.stores.mail_file import Holds, MailFile
+from spamnb.stores.marks import Marks
+from spamnb.stores.store import Skipped, Stored
 from spamnb.stores.unwrapping import unwrap_all, unwrap_entry, unwrap_single
 
 BATCH_BYTES = 2 * 1024 * 1024
@@ -26,15 +26,18 @@ class Piece(NamedTuple):
     end: int
 
 
-NOT_FOUND = Skipped("moved or removed", False)  # also on a cluster's worker that lacks the mount
+# Also what a cluster's worker says if it lacks the mount.
+_NOT_FOUND = Skipped("moved or removed", False, try_again=True)
+PIPE = MailFile("-", holds=Holds.STREAM)
+_ONE_MESSAGE = MailFile("-", holds=Holds.ONE, marks=Marks())
 
 
-def batches(files: Iterable[MailFile], starts: Mapping[str, int] = {}) -> Iterator[list[Piece]]:
-    """Units of work, in order. `starts` says from where to read a file that only grew."""
+def batches(starts: Iterable[tuple[MailFile, int]]) -> Iterator[list[Piece]]:
+    """Units of work, in order. Each file comes with the offset to read it from."""
     batch: list[Piece] = []
     size = 0
-    for file in files:
-        for piece in _pieces(file, starts.get(file.path, 0)):
+    for file, start in starts:
+        for piece in _pieces(file, start):
             batch.append(piece)
             size += piece.end - piece.start
             if size >= BATCH_BYTES or len(batch) >= BATCH_FILES:
@@ -42,11 +45,6 @@ def batches(files: Iterable[MailFile], starts: Mapping[str, int] = {}) -> Iterat
                 batch, size = [], 0
     if batch:
         yield batch
-
-
-def is_stream(file: MailFile) -> bool:
-    """A pipe cannot be read by a worker process, nor recognised in a later run."""
-    return file.rule.startswith(STREAM)
 
 
 def read_piece(piece: Piece) -> Iterator[Stored | Skipped]:
@@ -59,19 +57,24 @@ def read_piece(piece: Piece) -> Iterator[Stored | Skipped]:
         finally:
             os.close(descriptor)
     except FileNotFoundError:
-        yield NOT_FOUND
+        yield _NOT_FOUND
     except OSError as error:
-        yield Skipped(f"cannot be read: {error.strerror}; check the file's permissions", True)
+        reason = f"cannot be read: {error.strerror}; check the file's permissions"
+        yield Skipped(reason, True, try_again=True)
 
 
 def read_stream(stream: BinaryIO) -> Iterator[Stored | Skipped]:
     """The messages of an mbox, or the one message, on a pipe."""
-    return unwrap_all(_chunks(stream.read), None, BY_CONTENT)
+    return read_chunks(_chunks(stream.read))
+
+
+def read_chunks(chunks: Iterator[bytes]) -> Iterator[Stored | Skipped]:
+    return unwrap_all(chunks, PIPE)
 
 
 def one_message(data: bytes) -> bytes:
     """The message in `data`, unwrapped but never split."""
-    item = next(unwrap_all(iter([data]), None, SINGLE, keep_flagged=True))
+    item = next(unwrap_all(iter([data]), _ONE_MESSAGE))
     if isinstance(item, Stored):
         return item.raw
     if item.refused:
@@ -104,25 +107,16 @@ def _pieces(file: MailFile, start: int) -> list[Piece]:
 
 
 def is_plain_mbox(file: MailFile) -> bool:
-    return file.rule.startswith(BY_CONTENT) and (
+    return file.holds in (Holds.MBOX, Holds.ANY) and (
         mbox.first_separator(peek(file.path, 0)) is not None
     )
-
-
-def peek(path: str, offset: int) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            file.seek(offset)
-            return file.read(HEAD_BYTES)
-    except OSError:
-        return b""  # whoever reads the file reports it
 
 
 def _open(file: MailFile) -> int:
     try:
         return os.open(file.path, os.O_RDONLY)
     except FileNotFoundError:
-        if file.rule.startswith(SINGLE) and (moved := maildir.renamed(file.path)):
+        if file.holds is Holds.ONE and (moved := maildir.renamed(file.path)):
             return os.open(moved, os.O_RDONLY)
         raise
 
@@ -134,26 +128,25 @@ def _chunks(read: Callable[[int], bytes]) -> Iterator[bytes]:
 
 def _read_open(descriptor: int, piece: Piece) -> Iterable[Stored | Skipped]:
     file, start, end = piece
-    label, rule = file.label, file.rule
     rest = _chunks(lambda size: os.read(descriptor, size))
-    if is_stream(file):
-        return unwrap_all(rest, label, rule)
+    if file.holds is Holds.STREAM:
+        return unwrap_all(rest, file)
     head = os.read(descriptor, min(file.size + 1, HEAD_BYTES))
     complete = len(head) == file.size < HEAD_BYTES  # which spares small files a second read
-    first = None if rule.startswith(SINGLE) else mbox.first_separator(head)
+    first = None if file.holds is Holds.ONE else mbox.first_separator(head)
     if first is None:
         if start:
-            return [Skipped("changed while it was read; run the command again", True)]
+            return [Skipped("changed while it was read; run the command again", True, True)]
         if complete and not head.startswith(compression.MAGIC):
-            return [unwrap_single(head, label, rule)]
-        return unwrap_all(chain([head], rest), label, rule)
+            return [unwrap_single(head, file)]
+        return unwrap_all(chain([head], rest), file)
     if end <= first:
         return []
     if complete and not start and head.find(b"\nFrom ", first) < 0:
-        return [unwrap_entry(head[first:], label, rule)]  # most often an EML file with a From line
+        return [unwrap_entry(head[first:], file, alone=True)]
     if start <= first:
         entries = mbox.split(chain([head[first:]], rest), True, end - first)
     else:
         os.lseek(descriptor, start - 1, os.SEEK_SET)  # a separator follows a line ending
         entries = mbox.split(rest, False, end - start + 1)
-    return (unwrap_entry(entry, label, rule) for entry in entries)
+    return (unwrap_entry(entry, file) for entry in entries)

@@ -1,13 +1,15 @@
-"""The mail that a user names for training, evaluating or vectorising."""
+"""The mail that a user names for training, evaluating or vectorising, as one `Store`."""
 
-import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from spamnb.errors import BadInputError, MissingInputError, UsageError
-from spamnb.stores.files import MailFile, find_files, stat_input
-from spamnb.stores.layout import Mailbox, mailbox_files, plan_corpus
+from spamnb.errors import MissingInputError
+from spamnb.parallel.workers import Workers
+from spamnb.stores.file_store import FileStore
+from spamnb.stores.plan import plan_files
+from spamnb.stores.store import Change, Folder, Place, Progress, Result, Skipped, Store, Stored
 
 
 class Sources(NamedTuple):
@@ -21,39 +23,54 @@ class Sources(NamedTuple):
     def paths(self) -> list[str]:
         return [*self.corpora, *self.spam, *self.ham, *self.unlabelled]
 
-    def plan(self, classes: Sequence[str] = (), kept_classes: Sequence[str] = ()) -> list[Mailbox]:
+    def store(
+        self,
+        classes: Sequence[str] = (),
+        kept_classes: Sequence[str] = (),
+        skip: Sequence[str] = (),
+    ) -> Store:
         """`classes` must be in some corpus; `kept_classes` count where a corpus has them."""
-        for path in self.paths:
-            stat_input(path)
-        plan = [
-            box
-            for path in self.corpora
-            for box in self._plan_corpus(path, [*kept_classes, *classes])
-        ]
+        every_class = [*kept_classes, *classes]
+        named = {"spam": self.spam, "ham": self.ham, "unlabelled": self.unlabelled}
+        stores: list[Store] = [FileStore(plan_files(self.corpora, named, every_class, skip))]
+        store = stores[0] if len(stores) == 1 else _Several(stores)
         for name in classes:
-            if all(mailbox.label != name for mailbox in plan):
+            if all(folder.label != name for folder in store.folders()):
                 raise MissingInputError(f"no corpus has a folder named {name}; check --class")
-        plan += [Mailbox(path, "spam", "named by --spam") for path in self.spam]
-        return plan + [Mailbox(path, "ham", "named by --ham") for path in self.ham]
+        return store
 
-    def files(
-        self, plan: Iterable[Mailbox], skipped: Counter[str], with_unread: bool = False
-    ) -> Iterator[MailFile]:
-        for mailbox in plan:
-            yield from mailbox_files(mailbox, skipped, with_unread)
-        for path in self.unlabelled:
-            yield from find_files(path, None, skipped)
 
-    def _plan_corpus(self, path: str, classes: Sequence[str]) -> list[Mailbox]:
-        try:
-            return plan_corpus(path, classes)
-        except BadInputError as error:
-            if not self.spam and not self.ham:
-                raise
-            # Most likely the shell made several paths of `--spam Junk/*`.
-            rule = "each --spam or --ham takes one path"
-            if os.path.isdir(path):
-                raise BadInputError(f"{error} ({rule})") from None
-            raise UsageError(
-                f"{rule}, so {path} has no label; name its folder, or repeat the option"
-            ) from None
+class _Several:
+    """Hands each folder and place to the store that it came from."""
+
+    def __init__(self, stores: Sequence[Store]) -> None:
+        self._folders = {
+            folder.address: (folder, store) for store in stores for folder in store.folders()
+        }
+        # By identity, as two stores may have equal places. Holding a place keeps its id its own.
+        self._places: dict[int, tuple[Place, Store]] = {}
+
+    def folders(self) -> Sequence[Folder]:
+        return [folder for folder, _ in self._folders.values()]
+
+    def places(self, folder: Folder, skipped: Counter[str]) -> Iterator[Place]:
+        _, store = self._folders[folder.address]
+        for place in store.places(folder, skipped):
+            self._places[id(place)] = place, store
+            yield place
+
+    def compare(self, place: Place, memo: bytes | None) -> Change:
+        return self._store_of(place).compare(place, memo)
+
+    def read(
+        self,
+        function: Callable[[Stored], Result],
+        starts: Sequence[tuple[Place, int]],
+        workers: Workers = Workers(),
+        progress: Progress | None = None,
+    ) -> Iterator[tuple[Place, str, Result | Skipped]]:
+        for store, some in groupby(starts, lambda start: self._store_of(start[0])):
+            yield from store.read(function, list(some), workers, progress)
+
+    def _store_of(self, place: Place) -> Store:
+        return self._places[id(place)][1]

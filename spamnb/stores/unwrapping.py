@@ -2,39 +2,23 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
 
 from spamnb.errors import UnreadableMailError
 from spamnb.mail.limits import MAX_MESSAGE_BYTES
-from spamnb.mail.stamp import header_end
 from spamnb.stores import compression, flags, formats, mbox
-from spamnb.stores.files import GMAIL, READ_ONLY, SINGLE, UNREAD
 from spamnb.stores.formats import HEAD_BYTES
+from spamnb.stores.mail_file import Holds, MailFile
+from spamnb.stores.marks import Marks, Rule
+from spamnb.stores.store import Skipped, Stored
 
 _NO_END = float("inf")
-
-
-class Stored(NamedTuple):
-    raw: bytes
-    label: str | None
-    envelope: bytes  # the From line that came before the message, if any
-
-
-class Skipped(NamedTuple):
-    reason: str
-    refused: bool  # the user should hear of it by name
-    digest: bytes = b""  # of unread mail, which may be a message that was moved out of Junk
-
-
 _NOT_MAIL = Skipped("not mail", False)
 _TOO_LARGE = Skipped(
     f"larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB; remove its attachments", True
 )
 
 
-def unwrap_all(
-    chunks: Iterator[bytes], label: str | None, rule: str, keep_flagged: bool = False
-) -> Iterator[Stored | Skipped]:
+def unwrap_all(chunks: Iterator[bytes], file: MailFile) -> Iterator[Stored | Skipped]:
     """Anything that is read from its first byte to its last, compressed or not."""
     try:
         head = _gather(b"", chunks, HEAD_BYTES)
@@ -44,47 +28,56 @@ def unwrap_all(
             chunks = decompressor.chunks()
             head = _gather(b"", chunks, HEAD_BYTES)
         first = mbox.first_separator(head)
-        if first is None or rule.startswith(SINGLE):
+        if first is None or file.holds is Holds.ONE:
             if first is not None or formats.is_mail(head[formats.emlx_start(head) :]):
                 head = _gather(head, chunks, MAX_MESSAGE_BYTES + 1)
-            yield unwrap_single(head, label, rule, keep_flagged)
+            yield unwrap_single(head, file)
             return
         for count, entry in enumerate(mbox.split(chain([head[first:]], chunks), True, _NO_END)):
             if decompressor:
                 decompressor.check_count(count)
-            yield unwrap_entry(entry, label, rule)
+            yield unwrap_entry(entry, file)
     except UnreadableMailError as error:
         yield Skipped(str(error), True)
 
 
-def unwrap_single(
-    data: bytes, label: str | None, rule: str, keep_flagged: bool = False
-) -> Stored | Skipped:
+def unwrap_single(data: bytes, file: MailFile) -> Stored | Skipped:
+    """All of a file that is one message."""
     if len(data) > MAX_MESSAGE_BYTES:
         return _TOO_LARGE
     raw, plist = formats.without_emlx(data)
-    envelope = b""
     if (first := mbox.first_separator(raw)) is not None:
-        start = raw.find(b"\n", first) + 1
-        envelope, raw = raw[first:start], raw[start:]
+        raw = raw[raw.find(b"\n", first) + 1 :]
     elif not formats.is_mail(raw):
         if advice := formats.foreign_format(data):
             return Skipped(advice, True)
         return _NOT_MAIL if data else Skipped("empty", False)
-    if plist and not keep_flagged and (reason := flags.reason_in_plist(plist, READ_ONLY in rule)):
-        return _left_out(raw, reason)
-    if UNREAD in rule:
-        return _left_out(raw, flags.UNREAD)
-    if READ_ONLY in rule or GMAIL in rule:
-        return _by_header(raw, label, envelope, rule)
-    return Stored(raw, label, envelope)
+    if file.marks is not None:
+        marks = file.marks
+    elif plist:
+        marks = flags.marks_in_plist(plist)
+    else:
+        marks = flags.marks_at_top(raw) if file.rule.label else flags.UNMARKED
+    return _stored(raw, file, file.rule, marks, file.modified)
 
 
-def unwrap_entry(entry: bytes | None, label: str | None, rule: str) -> Stored | Skipped:
+def unwrap_entry(entry: bytes | None, file: MailFile, alone: bool = False) -> Stored | Skipped:
+    """One message of an mbox. `alone` says that the file holds no other."""
     if entry is None:
         return _TOO_LARGE
-    envelope, raw = mbox.open_entry(entry)
-    return _by_header(raw, label, envelope, rule)
+    separator, raw = mbox.open_entry(entry)
+    rule = file.rule
+    if rule.takeout:
+        from spamnb.stores.takeout import by_labels
+
+        rule, marks = by_labels(raw, rule)
+    else:
+        marks = flags.marks_in_mbox(raw, as_ham=rule.label not in (None, "spam"))
+    if alone and file.holds is Holds.ANY:  # an EML file that starts with a From line
+        delivered = file.modified
+    else:  # only learning needs the time, which is slow to work out
+        delivered = mbox.delivery_time(separator, raw) if rule.label else None
+    return _stored(raw, file, rule, marks, delivered)
 
 
 def _gather(head: bytes, chunks: Iterator[bytes], size: int) -> bytes:
@@ -96,16 +89,9 @@ def _gather(head: bytes, chunks: Iterator[bytes], size: int) -> bytes:
     return b"".join(parts)
 
 
-def _by_header(raw: bytes, label: str | None, envelope: bytes, rule: str) -> Stored | Skipped:
-    header = raw[: header_end(raw)]
-    if GMAIL in rule:
-        label, reason = flags.class_by_gmail_labels(header)
-    else:
-        reason = flags.reason_in_header(header, READ_ONLY in rule)
-    return _left_out(raw, reason) if reason else Stored(raw, label, envelope)
-
-
-def _left_out(raw: bytes, reason: str) -> Skipped:
-    from spamnb.mail.identity import digest
-
-    return Skipped(reason, False, digest(raw) if reason == flags.UNREAD else b"")
+def _stored(
+    raw: bytes, file: MailFile, rule: Rule, marks: Marks, delivered: float | None
+) -> Stored | Skipped:
+    if marks.left_out:
+        return Skipped(marks.left_out, False)
+    return Stored(raw, rule.standing(marks, delivered, file.changed))

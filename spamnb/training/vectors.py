@@ -41,5 +41,5 @@ def vectorize(
     alphabetical = sorted(range(len(tokens)), key=tokens.__getitem__)
     counts = (matrix.counts > 0 if binary else matrix.counts)[:, alphabetical].astype(np.int32)
     counts.sort_indices()
-    labels = [example.label or "" for example in corpus.examples]
+    labels = [example.standing.label or "" for example in corpus.examples]
     return Vectors(counts, sorted(tokens), labels, corpus.sources, corpus.omissions)

@@ -1,7 +1,7 @@
 """-M, -b and -B: a line for every message, as callers match answers to messages by order."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain
 
@@ -13,8 +13,9 @@ from spamnb.errors import BadInputError, MissingInputError
 from spamnb.scoring.scorer import Scorer
 from spamnb.scoring.verdict import Verdict, no_verdict
 from spamnb.stores.bulk import map_mail
-from spamnb.stores.files import BY_CONTENT, SINGLE, find_files
-from spamnb.stores.reading import Skipped, Stored
+from spamnb.stores.files import find_files
+from spamnb.stores.mail_file import Holds, MailFile
+from spamnb.stores.store import Skipped, Stored
 
 Answers = Iterator[tuple[str | None, Verdict | Skipped]]
 _scorer = cache(Scorer.open)
@@ -51,15 +52,17 @@ def _as_paths_arrive(call: Call) -> Answers:
 
 
 def _in_paths(call: Call, paths: Sequence[str]) -> Answers:
-    walks = [find_files(path, None, Counter()) for path in paths]  # checks every path
-    rule = BY_CONTENT if call.has("M") else SINGLE  # without -M, a file is one message
-    files = (
-        file._replace(rule=rule) if file.rule == BY_CONTENT else file
-        for file in chain.from_iterable(walks)
-    )
-    for file, _, answer in map_mail(partial(_score, call.folder), files):
+    walks = [find_files(path, Counter()) for path in paths]  # checks every path
+    files: Iterable[MailFile] = chain.from_iterable(walks)
+    if not call.has("M"):
+        files = map(_as_one_message, files)
+    for file, _, answer in map_mail(partial(_score, call.folder), ((f, 0) for f in files)):
         yield file.path, answer
 
 
-def _score(folder: str, _: object, stored: Stored) -> Verdict:
+def _as_one_message(file: MailFile) -> MailFile:
+    return file if file.holds is Holds.STREAM else file._replace(holds=Holds.ONE)
+
+
+def _score(folder: str, stored: Stored) -> Verdict:
     return _scorer(folder).score(stored.raw)

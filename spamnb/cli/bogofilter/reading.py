@@ -2,14 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
-from spamnb.errors import UnreadableMailError
-from spamnb.stores.bulk import map_mail
-from spamnb.stores.files import BY_CONTENT, MailFile
-from spamnb.stores.reading import BATCH_BYTES, Skipped, Stored, listed_paths, read_stream
-
-Result = TypeVar("Result")
+from spamnb.stores.bulk import map_mail, result_for
+from spamnb.stores.mail_file import Holds, MailFile
+from spamnb.stores.reading import BATCH_BYTES, listed_paths, read_stream
+from spamnb.stores.store import Result, Skipped, Stored
 
 
 def piped_paths() -> Iterator[str]:
@@ -17,19 +14,14 @@ def piped_paths() -> Iterator[str]:
         yield from listed_paths(stream)
 
 
-def map_piped_mail(
-    function: Callable[[MailFile | None, Stored], Result],
-) -> Iterator[Result | Skipped]:
+def map_piped_mail(function: Callable[[Stored], Result]) -> Iterator[Result | Skipped]:
     if file := _large_redirected_file():
-        yield from (result for _, _, result in map_mail(function, [file]))
+        yield from (result for _, _, result in map_mail(function, [(file, 0)]))
         return
     # Not through /dev/stdin, which cannot be opened on a socket or on another user's pipe.
     with open(0, "rb", closefd=False) as stream:
         for item in read_stream(stream):
-            try:
-                yield item if isinstance(item, Skipped) else function(None, item)
-            except UnreadableMailError as error:
-                yield Skipped(str(error), True)
+            yield result_for(function, item)
 
 
 def _large_redirected_file() -> MailFile | None:
@@ -42,5 +34,5 @@ def _large_redirected_file() -> MailFile | None:
         and os.path.samestat(status, os.stat(path))
         and os.lseek(0, 0, os.SEEK_CUR) == 0
     ):
-        return MailFile(path, status.st_size, status.st_mtime_ns, path, None, BY_CONTENT)
+        return MailFile(path, status.st_size, holds=Holds.MBOX)
     return None

@@ -94,6 +94,6 @@ def _junk_folder(maildir: str) -> str:
     """The one that `train` learns spam from, whatever it is called, or else a new one."""
     with suppress(SpamnbError):
         for mailbox in plan_corpus(maildir):
-            if mailbox.label == "spam" and is_maildir(mailbox.path):
-                return mailbox.path
+            if mailbox.label == "spam" and is_maildir(mailbox.name):
+                return mailbox.name
     return os.path.join(maildir, ".Junk")
