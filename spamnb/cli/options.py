@@ -10,8 +10,10 @@ from typing import Any, TypeVar
 import click
 
 from spamnb.cli.inputs import expand
+from spamnb.cli.texts import labelled_texts
 from spamnb.stores.sources import Sources
 from spamnb.stores.store import Progress
+from spamnb.stores.texts.options import TextOptions
 from spamnb.training.methods import METHODS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -88,6 +90,7 @@ sources = _together(
         metavar="NAME",
         help="Leave out the folder NAME, and those in it. With off, take them all again.",
     ),
+    labelled_texts,
 )
 vocabulary = _together(
     click.option(
@@ -146,10 +149,9 @@ settings = _together(
 
 def take_sources(given: dict[str, Any]) -> Sources:
     """Remove the named mail from a command's options."""
-    return Sources(
-        given.pop("corpora"),
-        *(expand(given.pop(name, ())) for name in ("spam", "ham", "unlabelled")),
-    )
+    spam, ham, unlabelled = (expand(given.pop(name, ())) for name in ("spam", "ham", "unlabelled"))
+    texts = TextOptions(*(given.pop(name) for name in TextOptions._fields))
+    return Sources(given.pop("corpora"), spam, ham, unlabelled, texts)
 
 
 def setting_changes(given: dict[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from spamnb.parallel.workers import Workers
 from spamnb.stores.file_store import FileStore
 from spamnb.stores.plan import plan_files
 from spamnb.stores.store import Change, Folder, Place, Progress, Result, Skipped, Store, Stored
+from spamnb.stores.texts.options import TextOptions
 
 
 class Sources(NamedTuple):
@@ -18,6 +19,7 @@ class Sources(NamedTuple):
     spam: Sequence[str] = ()
     ham: Sequence[str] = ()
     unlabelled: Sequence[str] = ()
+    texts: TextOptions = TextOptions()
 
     @property
     def paths(self) -> list[str]:
@@ -31,13 +33,35 @@ class Sources(NamedTuple):
     ) -> Store:
         """`classes` must be in some corpus; `kept_classes` count where a corpus has them."""
         every_class = [*kept_classes, *classes]
-        named = {"spam": self.spam, "ham": self.ham, "unlabelled": self.unlabelled}
-        stores: list[Store] = [FileStore(plan_files(self.corpora, named, every_class, skip))]
+        texts, files = self._split(self.texts.holds_texts)
+        stores: list[Store] = []
+        if files.paths:
+            stores.append(FileStore(plan_files(files.corpora, files._named(), every_class, skip)))
+        if texts.paths:
+            from spamnb.stores.texts.store import TextStore
+
+            stores.append(TextStore(texts.corpora, texts._named(), self.texts, every_class))
         store = stores[0] if len(stores) == 1 else _Several(stores)
         for name in classes:
             if all(folder.label != name for folder in store.folders()):
                 raise MissingInputError(f"no corpus has a folder named {name}; check --class")
         return store
+
+    def _named(self) -> dict[str, Sequence[str]]:
+        return {"spam": self.spam, "ham": self.ham, "unlabelled": self.unlabelled}
+
+    def _split(self, belongs: Callable[[str], bool]) -> tuple["Sources", "Sources"]:
+        """The paths that belong to some store, and the others."""
+        chosen = set(filter(belongs, self.paths))
+
+        def only(wanted: bool) -> Sources:
+            corpora, spam, ham, unlabelled = (
+                [path for path in paths if (path in chosen) == wanted]
+                for paths in (self.corpora, self.spam, self.ham, self.unlabelled)
+            )
+            return Sources(corpora, spam, ham, unlabelled, self.texts)
+
+        return only(True), only(False)
 
 
 class _Several:
