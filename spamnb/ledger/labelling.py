@@ -1,170 +1,137 @@
-"""Settle each message's label from where this run found it and from what the user has said."""
+"""Apply the rule to each message whose copies have changed, or that is waiting."""
 
-import os
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
-from spamnb.ledger.database import (
-    CONFLICT,
-    CORRECTION,
-    FITTED,
-    FOLDER,
-    FORGOTTEN,
-    LEARNED,
-    PRUNED,
-    UNLABELLED,
-    WAITING,
-    Ledger,
-)
-from spamnb.ledger.sightings import UNREAD_COPY
-from spamnb.stores.relocation import is_relocated
+from spamnb.ledger import bags, messages, rule
+from spamnb.ledger.database import Ledger
+from spamnb.ledger.folders import IN_THIS_RUN
+from spamnb.ledger.messages import Entry
+from spamnb.ledger.places import COPY_COLUMNS
+from spamnb.ledger.rule import Circumstances, Copy, Label, label_of
 
-_DAY = 86_400
-# Each message of this run, but for those that are simply learned already as what they lie in.
-_UNSETTLED = f"""
-    SELECT id, state, messages.label, origin, lowest, highest, filed FROM messages JOIN (
-        SELECT message AS id, min(nullif(label, '')) AS lowest, max(nullif(label, '')) AS highest,
-            min(filed) FILTER (WHERE label != '') AS filed
-        FROM run JOIN sightings USING (file) WHERE label != '{UNREAD_COPY}' GROUP BY message
-    ) USING (id)
-    WHERE NOT (state = '{LEARNED}' AND origin = '{FOLDER}' AND label IS lowest AND label IS highest)
-"""
-
-
-class Outcome(NamedTuple):
-    learned: Counter[str]
-    """By class."""
-    relabelled: int
-    known: int
-    waiting: int
-    unlabelled: int
-    left_out: int
-    """Forgotten or pruned."""
-    conflicts: list[list[str]]
-    """For each message that lies under two labels, its files."""
-    changed: bool
-    """Whether the tables must be fitted again."""
+_BATCH = 2000
+# Where the query in `_unsettled` has these, after a message's own columns.
+_PLACE, _FOLDER_IN_RUN, _COPY = range(messages.COLUMN_COUNT, messages.COLUMN_COUNT + 3)
 
 
 class _Found(NamedTuple):
-    """A row of _UNSETTLED. The two labels differ if the message lies under several."""
+    entry: Entry
+    copies: list[Copy]
 
-    message: int
-    state: str
-    label: str | None
-    origin: str
-    lowest: str | None
-    highest: str | None
-    filed: float
+    @property
+    def is_tagged(self) -> bool:
+        return any(map(rule.is_tagged, self.copies))
 
 
-def settle(ledger: Ledger, wait_days: float, named: Sequence[str]) -> Outcome:
-    """`named` are the paths that this run was given."""
-    due = time.time() - wait_days * _DAY
-    unsettled = map(_Found._make, ledger.execute(_UNSETTLED).fetchall())
-    decided = [
-        (found, state) for found in unsettled if (state := _new_state(ledger, found, due, named))
-    ]
-    changes = [
-        (found, state) for found, state in decided if state == LEARNED or state != found.state
-    ]
-    ledger.executemany(
-        "UPDATE messages SET state = ?, label = ?, origin = ?, corrected = NULL, folders = NULL WHERE id = ?",
-        [
-            (state, found.lowest if state == LEARNED else None, FOLDER, found.message)
-            for found, state in changes
-        ],
-    )
-    _drop_vanished(ledger)
+class Outcome:
+    def __init__(self) -> None:
+        self.learned: Counter[str] = Counter()
+        """By class."""
+        self.relabelled = 0
+        self.conflicts: list[int] = []
+        """The messages that lie under two labels."""
+        self.unknown_order: list[int] = []
+        """Those that keep a correction which a move may have been meant to end."""
 
-    (in_this_run,) = ledger.execute(
-        "SELECT count(DISTINCT message) FROM run JOIN sightings USING (file)"
-    ).fetchone()
-    states = Counter(state for _, state in decided)
-    learned = Counter(
-        str(found.lowest) for found, state in changes if state == LEARNED and found.state != LEARNED
-    )
-    return Outcome(
-        learned=learned,
-        relabelled=states[LEARNED] - learned.total(),
-        known=in_this_run - len(decided),
-        waiting=states[WAITING],
-        unlabelled=states[UNLABELLED],
-        left_out=states[FORGOTTEN] + states[PRUNED],
-        conflicts=[
-            [os.fsdecode(path) for path, _ in _places(ledger, found.message)]
-            for found, state in decided
-            if state == CONFLICT
-        ],
-        changed=any(state in FITTED or found.state in FITTED for found, state in changes),
-    )
+    def count(self, before: Label, after: Label) -> None:
+        if after.name and not before.name:
+            self.learned[after.name] += 1
+        elif after.name and after.name != before.name:
+            self.relabelled += 1
 
 
-def _new_state(ledger: Ledger, found: _Found, due: float, named: Sequence[str]) -> str | None:
-    """None if the message is learned and keeps its label."""
-    if found.state in (FORGOTTEN, PRUNED):
-        return found.state
-    if found.lowest is None:
-        return None if found.state == LEARNED else UNLABELLED
-    if found.origin == CORRECTION:
-        moved = _moved_since_correction(ledger, found.message, named)
-        if not moved or found.label in (found.lowest, found.highest):
-            return None
-    if found.lowest != found.highest:
-        return CONFLICT
-    return WAITING if found.state != LEARNED and found.filed > due else LEARNED
+def settle(ledger: Ledger, wait_days: float) -> Outcome:
+    """By the copies in the folders of this run."""
+    outcome, at = Outcome(), Circumstances(time.time(), wait_days * rule.DAY)
+    # Whether these were rescued from Junk depends on where the rest went, so they come last.
+    tagged: list[_Found] = []
+    for batch in _unsettled(ledger):
+        tagged += [found for found in batch if found.is_tagged]
+        _apply(ledger, [found for found in batch if not found.is_tagged], at, outcome)
+    if tagged:
+        _apply(ledger, tagged, at._replace(files_spam=_files_spam(ledger, tagged, at)), outcome)
+    return outcome
 
 
-def folders_of(ledger: Ledger, message: int) -> set[bytes]:
-    return {folder for _, folder in _places(ledger, message)}
+def states_in_this_run(ledger: Ledger) -> Counter[str]:
+    query = f"""SELECT state, count(*) FROM messages
+        WHERE id IN (SELECT message FROM sightings JOIN {IN_THIS_RUN}) GROUP BY state"""
+    return Counter(dict(ledger.execute(query)))
 
 
-def _places(ledger: Ledger, message: int) -> list[tuple[bytes, bytes]]:
-    query = (
-        "SELECT path, folder FROM sightings JOIN files ON id = file WHERE message = ? ORDER BY path"
-    )
-    return ledger.execute(query, (message,)).fetchall()
+def unstamped_since(ledger: Ledger) -> tuple[float, int]:
+    """When the account last got mail with our header, and how much has come since."""
+    account = f"FROM sightings JOIN {IN_THIS_RUN} WHERE in_account"
+    (last,) = ledger.execute(f"SELECT max(delivered) {account} AND verdict NOT NULL").fetchone()
+    (count,) = ledger.execute(f"SELECT count(*) {account} AND delivered > ?", (last,)).fetchone()
+    return last or 0, count
 
 
-def _moved_since_correction(ledger: Ledger, message: int, named: Sequence[str]) -> bool:
-    """Whether it has left the folders where it lay. Notes where it lies now."""
-    corrected, noted = ledger.execute(
-        "SELECT corrected, folders FROM messages WHERE id = ?", (message,)
-    ).fetchone()
-    places = _places(ledger, message)
-    before, now = set(noted.split(b"\0")) if noted else set(), {folder for _, folder in places}
-    # A further copy is not noted: once the first is deleted, copying has become moving.
-    stayed = before & now or {
-        new
-        for new in now
-        for old in before
-        if is_relocated(os.fsdecode(old), os.fsdecode(new), named)
-    }
-    if stayed != before or not before:
-        ledger.execute(
-            "UPDATE messages SET folders = ? WHERE id = ?",
-            (b"\0".join(sorted(stayed or now)), message),
-        )
-    if stayed or not before:
-        return False
-    # A move changes a file's ctime, which tells a move before the correction from one after it.
-    return any(_changed_at(path) > corrected for path, _ in places)
+def start_afresh(ledger: Ledger) -> None:
+    """Have all mail read again. Histories stay, as they hold the user's acts."""
+    for table in ("sightings", "places", "folders", "unsettled", "sent"):
+        ledger.execute(f"DELETE FROM {table}")
 
 
-def _changed_at(path: bytes) -> float:
-    try:
-        return os.stat(path).st_ctime
-    except OSError:
-        return time.time()
+def finish_afresh(ledger: Ledger) -> None:
+    """Pruned mail that was found is taken back. Of the rest, only what the user said stays."""
+    seen = {message for (message,) in ledger.execute("SELECT message FROM sightings")}
+    entries = list(messages.entries(ledger))
+    messages.delete(ledger, [e.id for e in entries if e.id not in seen and not e.history.corrected])
+    found_again = [e for e in entries if e.history.pruned and bags.has_bag(ledger, e.id)]
+    messages.save(ledger, [entry.changed(pruned=False) for entry in found_again])
 
 
-def _drop_vanished(ledger: Ledger) -> None:
-    """Mail that was never learned goes with its files."""
-    rows = ledger.execute(
-        """SELECT id FROM messages WHERE state IN (?, ?)
-        AND NOT EXISTS (SELECT 1 FROM sightings WHERE message = id)""",
-        (WAITING, CONFLICT),
-    )
-    ledger.delete([message for (message,) in rows])
+def _unsettled(ledger: Ledger) -> Iterator[list[_Found]]:
+    """One that lies only in other folders than this run's is left for a run on those."""
+    query = f"""SELECT {messages.COLUMNS}, place, run.folder, {COPY_COLUMNS}
+        FROM (SELECT message FROM unsettled WHERE message > ? ORDER BY message LIMIT {_BATCH})
+        JOIN messages ON messages.id = message LEFT JOIN sightings USING (message)
+        LEFT JOIN places ON places.id = place LEFT JOIN temp.run USING (folder) ORDER BY message"""
+    last = 0
+    while rows := ledger.execute(query, (last,)).fetchall():
+        last, batch = rows[-1][0], []
+        for _, group in groupby(rows, itemgetter(0)):
+            first, *_ = sightings = list(group)
+            copies = [Copy._make(row[_COPY:]) for row in sightings if row[_FOLDER_IN_RUN]]
+            if copies or first[_PLACE] is None:
+                batch.append(_Found(messages.entry_of(ledger, first), copies))
+        yield batch
+
+
+def _apply(ledger: Ledger, batch: list[_Found], at: Circumstances, outcome: Outcome) -> None:
+    changed, settled, vanished = [], [], []
+    for entry, copies in batch:
+        history = rule.after_run(entry.history, copies, at)
+        label = label_of(history)
+        if history != entry.history:
+            changed.append(Entry(entry.id, entry.digest, history))
+        if label != (before := label_of(entry.history)):
+            outcome.count(before, label)
+            if before.state in rule.FITTED or label.state in rule.FITTED:
+                ledger.ask_for_refit()
+        if not copies and label.state in rule.HELD_BACK:
+            vanished.append(entry)
+        if label.state == rule.CONFLICT and copies:
+            outcome.conflicts.append(entry.id)
+        elif label.state != rule.WAITING or not copies:
+            settled.append((entry.id,))
+        if rule.is_order_unknown(entry.history, history, copies):
+            outcome.unknown_order.append(entry.id)
+    messages.save(ledger, changed)
+    ledger.executemany("DELETE FROM unsettled WHERE message = ?", settled)
+    # Mail that was never learned goes with its files. What `sort` moved may yet be brought back.
+    bags.drop(ledger, [entry.id for entry in vanished])
+    messages.delete(ledger, [entry.id for entry in vanished if not entry.history.sorted_at])
+
+
+def _files_spam(ledger: Ledger, tagged: list[_Found], at: Circumstances) -> bool:
+    query = """SELECT id, history FROM messages WHERE history LIKE '%"verdict":"spam"%' """
+    histories = {number: messages.history_of(text) for number, text in ledger.execute(query)}
+    histories |= {entry.id: rule.after_run(entry.history, copies, at) for entry, copies in tagged}
+    return rule.files_spam(histories.values(), at.now)

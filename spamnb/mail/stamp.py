@@ -31,14 +31,6 @@ def field_value(header: bytes, name: bytes) -> bytes | None:
     return None
 
 
-def stamped_verdict(raw: bytes) -> str | None:
-    """The verdict that the message was delivered with, in lower case."""
-    header = raw[: header_end(raw)]
-    value = field_value(header, b"X-Spamnb") or field_value(header, b"X-Bogosity") or b""
-    words = value.replace(b";", b" ").replace(b",", b" ").split()
-    return words[0].decode(errors="replace").lower() if words else None
-
-
 def _field_spans(header: bytes, name: bytes) -> list[tuple[int, int]]:
     """Where each field of that name starts and ends, folded lines included."""
     # A byte order mark at the start of a line counts as part of the field on that line.

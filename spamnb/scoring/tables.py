@@ -13,7 +13,7 @@ from xxhash import xxh3_64, xxh3_64_intdigest
 from spamnb.errors import DamagedModelError, NewerModelError
 from spamnb.features.keys import KEY_BYTES, KEY_MASK
 
-FORMAT = 1
+FORMAT = 2
 
 _MAGIC = b"spamnb tables\n"
 # Magic, format, the checksum of all that follows it, that of the index, then the index's sizes.
@@ -31,6 +31,13 @@ def refuse_newer(name: str, version: int) -> None:
         raise NewerModelError(
             f"{name} has format {version} and this spamnb reads up to {FORMAT}; upgrade spamnb"
         )
+
+
+def is_tables_file(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
 
 
 def encode_tables(

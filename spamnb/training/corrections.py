@@ -1,94 +1,81 @@
 """`learn` and `forget`: what the user says of single messages, effective at once."""
 
-import os
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from spamnb.errors import UsageError
-from spamnb.features.keys import pack
-from spamnb.features.tokenizer import Bag
-from spamnb.ledger.bags import store
-from spamnb.ledger.database import CORRECTION, FORGOTTEN, LEARNED, Ledger, open_ledger
-from spamnb.ledger.labelling import folders_of
+from spamnb.ledger import bags, folders, labelling, messages, places, rule, sent
+from spamnb.ledger.opening import open_ledger
+from spamnb.ledger.rule import label_of
 from spamnb.parallel.workers import Workers
-from spamnb.scoring.folder import OVERLAY
+from spamnb.scoring.verdict import HAM, SPAM
+from spamnb.training.amending import amending
 from spamnb.training.examples import Example
-from spamnb.training.overlay import Overlay
-from spamnb.training.publishing import current_scorer, publish, refit, refit_and_shred, repair
+from spamnb.training.intake import entry_for, keep_bag
+from spamnb.training.kept_settings import settings_in
+from spamnb.training.publishing import commit_and_repair, refit, refit_and_shred
+from spamnb.training.whereabouts import labels_now
 
 _MOST_QUICK_STEPS = 20
 
 
-def learn(
-    folder: str,
-    label: str,
-    examples: Iterable[tuple[Example, str | None]],
-    workers: Workers = Workers(),
-) -> int:
-    """Each example comes with the mail folder that it lies in, if known.
-
-    Returns how many of them the model did not yet hold under that label.
-    """
-    now = time.time()
-    with open_ledger(folder, create=True) as ledger:
-        classes = ["ham", "spam", *ledger.settings().classes]
+def learn(folder: str, label: str, examples: Iterable[Example]) -> Counter[str | None]:
+    """Returns how many of the messages had each label before, and under None those that had none."""
+    distinct = list({example.digest: example for example in examples}.values())
+    many = len(distinct) > _MOST_QUICK_STEPS
+    with amending(folder, label, thorough=many) as (ledger, overlay):
+        classes = [HAM, SPAM, *settings_in(ledger).classes]
         if label not in classes:
             raise UsageError(
                 f"this model has no class named {label}; give one of {', '.join(classes)}"
             )
-        scorer = current_scorer(ledger)
-        new = 0
-        corrected: dict[bytes, bytes] = {}
-        for example, mail_folder in examples:
-            had_label, was_corrected = _correct(ledger, example, label, mail_folder, now)
-            new += not had_label
-            if not was_corrected and len(corrected) <= _MOST_QUICK_STEPS:
-                corrected[example.digest] = pack(Bag.unpack(example.packed))
-        overlay = Overlay(scorer) if scorer and label in scorer.classes else None
-        if overlay and not corrected:
-            ledger.commit()
-        elif overlay and len(corrected) <= _MOST_QUICK_STEPS and not overlay.needs_refit():
-            for digest, packed in corrected.items():
-                overlay.correct(digest, label)
-                overlay.step(packed, label)
-            publish(ledger, OVERLAY, overlay.encoded(ledger.class_sizes()))
-        else:
-            refit(ledger, workers)
-        return new
+        entries = [entry_for(ledger, example) for example in distinct]
+        messages.keep_for_undo(ledger, entries)
+        now, lying = time.time(), labels_now(ledger, entries, classes)
+        for entry, example in zip(entries, distinct, strict=True):
+            history = rule.after_learn(entry.history, label, lying.get(entry.digest), now)
+            messages.save(ledger, [entry._replace(history=history)])
+            keep_bag(ledger, entry, example)
+            places.unsettle(ledger, entry.id)  # so that the next run notes where it lies
+            if overlay and label_of(entry.history) != label_of(history):
+                overlay.correct(entry.digest, label)
+                if not many:
+                    overlay.step(example.packed, label)
+    return Counter(label_of(entry.history).name for entry in entries)
+
+
+def undo(folder: str, workers: Workers = Workers()) -> Counter[str | None]:
+    """Take back the last `learn`. Returns how many of its messages have each label now."""
+    with open_ledger(folder) as ledger:
+        restored = []
+        for digest, history in messages.take_undo(ledger).items():
+            entry = messages.find(ledger, digest)
+            if entry and entry.history.said not in (None, rule.FORGET):
+                pruned = history.pruned or entry.history.pruned
+                restored.append(entry._replace(history=history._replace(pruned=pruned)))
+                places.unsettle(ledger, entry.id)
+        if not restored:
+            raise UsageError("there is no `spamnb learn` to undo; only the last can be, and once")
+        messages.save(ledger, restored)
+        folders.begin_run(ledger, folders.known(ledger))
+        labelling.settle(ledger, settings_in(ledger).wait_days)
+        refit(ledger, workers)
+        found = (messages.find(ledger, entry.digest) for entry in restored)
+        return Counter(label_of(entry.history).name if entry else None for entry in found)
 
 
 def forget(folder: str, digests: Sequence[bytes], workers: Workers = Workers()) -> int:
-    """Returns how many of the messages the model knew. Only a refit undoes them exactly."""
+    """Returns how many of the messages the model knew. It will not learn the others either."""
     with open_ledger(folder) as ledger:
-        query = "SELECT id FROM messages WHERE digest = ? AND state != ?"
-        known = {row[0] for digest in digests for row in ledger.execute(query, (digest, FORGOTTEN))}
+        known, forgotten = 0, rule.after_forget(time.time())
+        for digest in digests:
+            entry = messages.find_or_add(ledger, digest)
+            was_sent = sent.remove(ledger, digest)
+            known += was_sent or entry.history.pruned or bags.has_bag(ledger, entry.id)
+            messages.save(ledger, [entry._replace(history=forgotten)])
         if known:
-            ledger.keep_digest_only(known, FORGOTTEN)
-            ledger.executemany(
-                "UPDATE messages SET corrected = ? WHERE id = ?", [(time.time(), n) for n in known]
-            )
-            refit_and_shred(ledger, workers)
+            refit_and_shred(ledger, workers)  # only a refit takes a message out exactly
         else:
-            repair(ledger)
-        return len(known)
-
-
-def _correct(
-    ledger: Ledger, example: Example, label: str, mail_folder: str | None, now: float
-) -> tuple[bool, bool]:
-    """Whether it had that label, and whether this very copy had it by a correction."""
-    message, replaced = store(ledger, example, insist=True)
-    old_label, origin = ledger.execute(
-        "SELECT label, origin FROM messages WHERE id = ?", (message,)
-    ).fetchone()
-    folders = folders_of(ledger, message)
-    # A copy saved somewhere else says nothing of where the message lies.
-    if mail_folder and any(
-        f"{mail_folder}/".startswith(f"{source}/") for source in ledger.fact("sources", [])
-    ):
-        folders = {os.fsencode(mail_folder)}
-    ledger.execute(
-        "UPDATE messages SET state = ?, label = ?, origin = ?, corrected = ?, folders = ? WHERE id = ?",
-        (LEARNED, label, CORRECTION, now, b"\0".join(sorted(folders)), message),
-    )
-    return old_label == label, (old_label, origin) == (label, CORRECTION) and not replaced
+            commit_and_repair(ledger)
+        return known

@@ -2,41 +2,51 @@
 
 from typing import NamedTuple
 
-from spamnb.features.tokenizer import tokenize
+from spamnb.features.keys import pack
+from spamnb.features.tokenizer import Bag, tokenize
 from spamnb.mail.dates import message_date
-from spamnb.mail.identity import digest
+from spamnb.mail.identity import digests
 from spamnb.mail.message import Message
-from spamnb.mail.stamp import stamped_verdict
-from spamnb.scoring.verdict import HAM, UNSURE
-from spamnb.stores.arrival import delivery_time
-from spamnb.stores.files import MailFile
-from spamnb.stores.reading import Stored
+from spamnb.mail.verdicts import delivered_verdict
+from spamnb.scoring.rulings import correspondent_key
+from spamnb.stores.store import Standing, Stored
+
+_MOST_RECIPIENTS = 1000
 
 
 class Example(NamedTuple):
     digest: bytes
     packed: bytes
-    """Its bag of tokens."""
+    """Its bag of keys. Sent mail has none."""
     date: float | None
-    label: str | None = None
-    filed: float | None = None
-    """When it was delivered, if it still lies where our own verdict put it."""
+    standing: Standing
+    verdict: str | None
+    """In our header."""
+    former_digest: bytes | None
+    """Another that an upgraded model may know it by."""
+    addresses: tuple[int, ...] = ()
+    """Of sent mail: the `correspondent_key` of its sender, then of each recipient."""
 
 
 def example_of(raw: bytes) -> Example:
-    return _example(raw, Message(raw))
+    return read_example(Stored(raw))
 
 
-def read_example(file: MailFile, stored: Stored) -> Example:
-    message, filed = Message(stored.raw), None
-    if "x-spamnb" in message.headers or "x-bogosity" in message.headers:
-        verdict = stamped_verdict(stored.raw)
-        if (HAM if verdict == UNSURE else verdict) == (stored.label or "").lower():
-            filed = delivery_time(file, stored) or float("inf")
-    return _example(stored.raw, message, stored.label, filed)
+def read_example(stored: Stored) -> Example:
+    message = Message(stored.raw)
+    if not stored.standing.sent:
+        return example_from(stored, message, tokenize(message))
+    addresses = [message.sender, *message.recipients[:_MOST_RECIPIENTS]]
+    return _example(stored, message, b"")._replace(
+        addresses=tuple(map(correspondent_key, addresses))
+    )
 
 
-def _example(
-    raw: bytes, message: Message, label: str | None = None, filed: float | None = None
-) -> Example:
-    return Example(digest(raw), tokenize(message).packed(), message_date(message), label, filed)
+def example_from(stored: Stored, message: Message, bag: Bag) -> Example:
+    return _example(stored, message, pack(bag))
+
+
+def _example(stored: Stored, message: Message, packed: bytes) -> Example:
+    digest, *former = digests(stored.raw)
+    date, verdict = message_date(message), delivered_verdict(message)
+    return Example(digest, packed, date, stored.standing, verdict, former[0] if former else None)

@@ -2,10 +2,9 @@
 
 import time
 
-from spamnb.ledger.database import FITTED, PRUNED, open_ledger
-from spamnb.training.publishing import refit_and_shred, repair
-
-_DAY = 86_400
+from spamnb.ledger import bags, messages, rule
+from spamnb.ledger.opening import open_ledger
+from spamnb.training.publishing import commit_and_repair, refit_and_shred
 
 
 def prune(
@@ -13,18 +12,20 @@ def prune(
 ) -> tuple[int, dict[str, int]]:
     """Drop the oldest mail, unlabelled first. Returns how much that was, and what is left of each class."""
     with open_ledger(folder) as ledger:
-        rows = ledger.execute(
-            """SELECT id, date FROM messages WHERE state IN (?, ?)
-            ORDER BY label IS NULL, date DESC, digest""",
-            FITTED,
-        ).fetchall()
-        oldest = -float("inf") if older_than_days is None else time.time() - older_than_days * _DAY
-        most = len(rows) if keep is None else keep
+        dates = bags.dates(ledger)
+        held = [each for each in messages.labels(ledger) if each.label.state in rule.FITTED]
+        held.sort(key=lambda each: (each.label.name is None, -dates[each.id]))
+        oldest = (
+            -float("inf") if older_than_days is None else time.time() - older_than_days * rule.DAY
+        )
+        most = len(held) if keep is None else keep
         dropped = [
-            message for rank, (message, date) in enumerate(rows) if rank >= most or date < oldest
+            messages.find_or_add(ledger, each.digest)
+            for rank, each in enumerate(held)
+            if rank >= most or dates[each.id] < oldest
         ]
-        ledger.keep_digest_only(dropped, PRUNED)
-        left = ledger.class_sizes()
+        messages.save(ledger, [entry.changed(pruned=True) for entry in dropped])
+        left = messages.class_sizes(ledger)
         if not dry_run:
-            (refit_and_shred if dropped else repair)(ledger)
+            (refit_and_shred if dropped else commit_and_repair)(ledger)
         return len(dropped), left

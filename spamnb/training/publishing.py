@@ -1,81 +1,134 @@
 """Derive the tables from the ledger, and put them where readers find them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import compress
+from typing import TYPE_CHECKING
 
 from spamnb.errors import DamagedModelError, NewerModelError, NoModelError
 from spamnb.features import tokenizer
-from spamnb.features.keys import pack
-from spamnb.features.tokenizer import Bag
-from spamnb.ledger.bags import corrected_bags, fitted_bags
+from spamnb.ledger import bags, messages, rule, sent
 from spamnb.ledger.database import Ledger
+from spamnb.ledger.messages import Labelled
+from spamnb.ledger.opening import open_ledger
 from spamnb.parallel.workers import Workers
 from spamnb.private_files import STAGED, flush_to_disk, replacing
-from spamnb.scoring.folder import OVERLAY, TABLES
+from spamnb.scoring.facts import Facts
+from spamnb.scoring.folder import OVERLAY, TABLES, TRACES
 from spamnb.scoring.rulings import Rulings
 from spamnb.scoring.scorer import Scorer
-from spamnb.scoring.tables import Tables
+from spamnb.scoring.tables import FORMAT, Tables
+from spamnb.training.kept_settings import settings_in
+from spamnb.training.methods import DEFAULT_METHOD
+
+if TYPE_CHECKING:
+    from spamnb.training.fitting import Fit
 
 
-def current_scorer(ledger: Ledger) -> Scorer | None:
-    """The scorer, if its files are whole and are the ones that the ledger last published."""
+def intact_scorer(folder: str) -> Scorer | None:
     try:
-        scorer = Scorer.open(ledger.folder)
-        opened = {TABLES: scorer.tables} | ({OVERLAY: scorer.overlay} if scorer.overlay else {})
-        for tables in opened.values():
+        scorer = Scorer.open(folder)
+        for tables in _files(scorer).values():
             tables.verify()
     except (DamagedModelError, NewerModelError, NoModelError):
         # The ledger has our format, so tables that claim a newer one are damaged or misplaced.
         return None
-    published = ledger.fact("published") == {
-        name: tables.checksum for name, tables in opened.items()
-    }
-    return scorer if published and scorer.facts.tokenizer == tokenizer.VERSION else None
+    return scorer
 
 
-def refit(ledger: Ledger, workers: Workers = Workers()) -> None:
+def is_current(ledger: Ledger, scorer: Scorer) -> bool:
+    """Whether this release would give these very files from the ledger."""
+    checksums = {name: tables.checksum for name, tables in _files(scorer).items()}
+    versions = scorer.tables.format, scorer.facts.tokenizer
+    return ledger.fact("published") == checksums and versions == (FORMAT, tokenizer.VERSION)
+
+
+def current_scorer(ledger: Ledger) -> Scorer | None:
+    scorer = intact_scorer(ledger.folder)
+    return scorer if scorer and is_current(ledger, scorer) else None
+
+
+def refit(ledger: Ledger, workers: Workers = Workers()) -> Facts:
     """Fit on all that the ledger holds, and commit."""
-    # NumPy and SciPy take longer to import than a run with nothing new takes in all.
-    from spamnb.training.fitting import fit
-    from spamnb.training.matrices import matrix_of
-
-    labels: list[str | None] = []
-
-    def bags() -> Iterator[bytes]:
-        for label, packed in fitted_bags(ledger):
-            labels.append(label)
-            yield pack(Bag.unpack(packed))
-
-    fitted = fit(matrix_of(bags(), workers), labels, ledger.settings())
-    encoded = fitted.encoded(Rulings(corrected_bags(ledger)))
-    ledger.set_fact("published", {})
+    held = _fitted_messages(ledger)
+    fitted = _fit(ledger, held, workers)
+    doubted = [] if fitted.set_aside is None else fitted.set_aside.tolist()
+    messages.note_set_aside(ledger, [each.id for each in compress(held, doubted)])
+    encoded = fitted.encoded(_rulings(ledger, held))
+    tables = Tables.from_bytes(encoded)
+    ledger.set_fact("published", {TABLES: tables.checksum})
+    ledger.set_fact("refit tried", None)
     publish(ledger, TABLES, encoded)
-    for name in (OVERLAY, OVERLAY + STAGED):
-        with suppress(FileNotFoundError):
-            os.unlink(os.path.join(ledger.folder, name))
+    _remove(ledger, OVERLAY, OVERLAY + STAGED)
+    return Facts.parse(tables.facts)
+
+
+def fit_of(folder: str, workers: Workers = Workers()) -> "Fit":
+    """The fit that `train` would publish. Nothing is written."""
+    with open_ledger(folder, write=False) as ledger:
+        return _fit(ledger, _fitted_messages(ledger), workers)
 
 
 def refit_and_shred(ledger: Ledger, workers: Workers = Workers()) -> None:
-    """For when mail was taken out: SQLite wipes deleted rows, but not copies left by moving them."""
+    """For when mail was taken out, and nothing of it may stay."""
+    ledger.ask_for_rewrite()
     refit(ledger, workers)
-    ledger.execute("VACUUM")
+    _remove(ledger, TRACES)
 
 
-def repair(ledger: Ledger) -> None:
-    """For a writer that changed nothing."""
-    if current_scorer(ledger) is None:
+def commit_and_repair(ledger: Ledger) -> None:
+    """For a writer that may have changed nothing in the fit."""
+    if current_scorer(ledger):
+        ledger.commit()
+    else:
         refit(ledger)
 
 
 def publish(ledger: Ledger, name: str, encoded: bytes) -> None:
     """Write, commit, rename. Killed before the rename, it leaves a mismatch for the next writer."""
     tables = os.path.join(ledger.folder, TABLES)
-    ledger.set_fact(
-        "published", ledger.fact("published") | {name: Tables.from_bytes(encoded).checksum}
-    )
     like = tables if os.path.exists(tables) else ledger.folder
     with replacing(os.path.join(ledger.folder, name), like) as file:
         file.write(encoded)
         flush_to_disk(file)
         ledger.commit()
+
+
+def _files(scorer: Scorer) -> dict[str, Tables]:
+    return {TABLES: scorer.tables} | ({OVERLAY: scorer.overlay} if scorer.overlay else {})
+
+
+def _fitted_messages(ledger: Ledger) -> list[Labelled]:
+    return [each for each in messages.labels(ledger) if each.label.state in rule.FITTED]
+
+
+def _fit(ledger: Ledger, held: Sequence[Labelled], workers: Workers) -> "Fit":
+    # NumPy and SciPy take longer to import than a run with nothing new takes in all.
+    from spamnb.training.fitting import fit
+    from spamnb.training.matrices import matrix_of
+
+    return fit(
+        matrix_of(bags.packed_bags(ledger, [each.id for each in held]), workers),
+        [each.label.name for each in held],
+        settings_in(ledger),
+        [each.label.origin != rule.FOLDER for each in held],
+    )
+
+
+def _rulings(ledger: Ledger, held: Sequence[Labelled]) -> Rulings:
+    corrections = {
+        digest: label.name
+        for _, digest, label in held
+        if label.name and label.origin == rule.CORRECTION
+    }
+    senders = {entry: label for entry, (label, _) in ledger.fact("senders", {}).items() if label}
+    # The other methods score exactly as in the textbooks.
+    is_default = settings_in(ledger).method == DEFAULT_METHOD
+    return Rulings(corrections, senders, sent.correspondents(ledger) if is_default else ())
+
+
+def _remove(ledger: Ledger, *names: str) -> None:
+    for name in names:
+        with suppress(FileNotFoundError):
+            os.unlink(os.path.join(ledger.folder, name))

@@ -48,6 +48,14 @@ class Settings(NamedTuple):
             return self.threshold
         return CALIBRATED_THRESHOLD if self.calibrated else 0.0
 
+    def unusual(self) -> dict[str, Any]:
+        """Those that differ from the defaults."""
+        return {
+            name: value
+            for name, value in self._asdict().items()
+            if value != self._field_defaults[name]
+        }
+
     def changed(self, changes: dict[str, Any]) -> "Settings":
         """Raises UsageError for values that cannot work."""
         if unknown := changes.keys() - self._fields:

@@ -1,43 +1,52 @@
 """`train`: read what is new, settle the labels, fit, publish. All of it or none."""
 
 import os
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from spamnb.errors import UsageError
-from spamnb.ledger.bags import store
-from spamnb.ledger.database import CORRECTION, FORGOTTEN, Ledger, open_ledger
-from spamnb.ledger.labelling import Outcome, settle
-from spamnb.ledger.sightings import Sightings
+from spamnb.ledger import folders, labelling
+from spamnb.ledger.database import Ledger
+from spamnb.ledger.folders import KnownFolder
+from spamnb.ledger.labelling import Outcome
+from spamnb.ledger.opening import open_ledger
 from spamnb.parallel.workers import Workers
-from spamnb.scoring.folder import LEDGER, TABLES
-from spamnb.stores.bulk import Progress, map_mail
-from spamnb.stores.files import UNREAD, MailFile
-from spamnb.stores.layout import Mailbox
+from spamnb.scoring.facts import Facts
+from spamnb.scoring.folder import LEDGER
 from spamnb.stores.omissions import Omissions
-from spamnb.stores.reading import NOT_FOUND, Skipped
 from spamnb.stores.sources import Sources
-from spamnb.training.examples import read_example
+from spamnb.stores.store import Folder, Store
+from spamnb.training import notices
+from spamnb.training.intake import Intake
+from spamnb.training.intake import ProgressBar as ProgressBar
+from spamnb.training.intake import no_progress_bar as no_progress_bar
+from spamnb.training.kept_settings import change_settings, settings_in
 from spamnb.training.publishing import current_scorer, refit
 from spamnb.training.settings import Settings
 
-_REMEMBERED_SOURCES = 100
-
-ProgressBar = Callable[[int], AbstractContextManager[Progress | None]]
-
-
-def no_progress_bar(total_bytes: int) -> AbstractContextManager[None]:
-    return nullcontext()
+_REMEMBERED_PATHS = 1000
+_PATH_LISTS = ("corpora", "spam", "ham", "unlabelled")
 
 
 class Training(NamedTuple):
-    plan: list[Mailbox]
+    folders: Sequence[Folder]
+    sizes: dict[str, int]
+    """The messages in each folder that was read, by address."""
+    states: Counter[str]
+    """Of all those messages."""
     outcome: Outcome
     omissions: Omissions
-    messages: dict[str, int]
-    """What the model now holds, by class."""
     settings: Settings
+    facts: Facts
+    """Of the tables, as they are now."""
+    conflicts: list[list[str]]
+    """For each message that lies under two labels, its sources."""
+    unknown_order: list[list[str]]
+    """The same, for each that was both corrected and moved."""
+    vanished: list[str]
+    unstamped: int
+    mostly_spam: list[str]
 
 
 def train(
@@ -50,100 +59,112 @@ def train(
     progress_bar: ProgressBar = no_progress_bar,
 ) -> Training:
     """`changes` are to the settings. With no sources, the model is only fitted again."""
-    classes = changes.get("classes", ())
     exists = os.path.exists(os.path.join(folder, LEDGER))
     if not sources.paths and (fresh or not exists):
         raise UsageError(
             "name the mail to learn: `spamnb train CORPUS`, or --spam PATH and --ham PATH"
         )
-    if not exists:  # bad input must not leave an empty model behind
-        _check_method(Settings().changed(changes), sources)
-        omissions = Omissions()
-        if next(sources.files(sources.plan(classes), omissions.skipped), None) is None:
-            raise omissions.as_error(sources.paths)
+    # Bad input must not leave an empty model behind.
+    store = None if exists else _with_mail(open_store(sources, Settings(), changes, fresh), sources)
 
     with open_ledger(folder, create=bool(sources.paths)) as ledger:
-        scorer = current_scorer(ledger)
-        kept_classes = () if fresh and "classes" in changes else ledger.settings().classes
-        stale = ledger.change_settings(changes | {"classes": sorted({*kept_classes, *classes})})
-        settings, omissions = ledger.settings(), Omissions()
-        _check_method(settings, sources)
-        plan = sources.plan(classes, kept_classes)
+        before = settings_in(ledger)
+        store = store or open_store(sources, before, changes, fresh)
+        settings = change_settings(ledger, _accumulated(before, changes, fresh))
+        if fresh or settings != before:
+            ledger.ask_for_refit()
         if fresh:
-            _start_afresh(ledger)
-        files = sources.files(plan, omissions.skipped, with_unread=True)
-        stale |= _read_new_mail(ledger, files, omissions, workers, progress_bar)
-        outcome = settle(ledger, settings.wait_days, sources.paths)
-        _check_found_mail(ledger, sources, omissions)
-        if stale or fresh or outcome.changed or scorer is None or scorer.overlay:
-            refit(ledger, workers)
-            return Training(plan, outcome, omissions, ledger.class_sizes(), settings)
-        ledger.commit()
-        return Training(plan, outcome, omissions, scorer.messages, settings)
+            labelling.start_afresh(ledger)
+
+        listed = _known_folders(ledger, store)
+        known = [each for _, each in listed]
+        folders.begin_run(ledger, known)
+        intake = Intake(ledger, store, fresh)
+        intake.take(listed, workers, progress_bar)
+        vanished = notices.drop_vanished(ledger, known)
+        if fresh:
+            labelling.finish_afresh(ledger)
+        outcome = labelling.settle(ledger, settings.wait_days)
+
+        sizes = folders.sizes(ledger)
+        # Folders with no mail are a mistake the first time, and nothing unusual for cron later.
+        if sources.paths and not any(sizes.values()) and not any(each.run for each in known):
+            raise intake.omissions.as_error(sources.paths)
+        folders.note_read_together(ledger)
+        _remember(ledger, sources)
+        unstamped = notices.newly_unstamped(ledger) if intake.verdicts == {None} else 0
+
+        scorer, mostly_spam = current_scorer(ledger), []
+        if scorer and not scorer.overlay:
+            facts = scorer.facts
+            ledger.commit()
+        else:
+            facts = refit(ledger, workers)
+            mostly_spam = notices.mostly_spam(ledger, sizes)
+        return Training(
+            folders=store.folders(),
+            sizes=sizes,
+            states=labelling.states_in_this_run(ledger),
+            outcome=outcome,
+            omissions=intake.omissions,
+            settings=settings,
+            facts=facts,
+            conflicts=list(map(intake.sources_of, outcome.conflicts)),
+            unknown_order=list(map(intake.sources_of, outcome.unknown_order)),
+            vanished=vanished,
+            unstamped=unstamped,
+            mostly_spam=mostly_spam,
+        )
 
 
-def kept_settings(folder: str) -> Settings:
-    """The model's settings, or the defaults if there is no model."""
-    if not os.path.exists(os.path.join(folder, TABLES)):
-        return Settings()
-    with open_ledger(folder, write=False) as ledger:
-        return ledger.settings()
-
-
-def _check_method(settings: Settings, sources: Sources) -> None:
+def open_store(sources: Sources, kept: Settings, changes: dict[str, Any], fresh: bool) -> Store:
+    """The mail, as a model with the `kept` settings would take it."""
+    settings = kept.changed(_accumulated(kept, changes, fresh))
     if sources.unlabelled and not settings.traits.takes_unlabelled:
         raise UsageError(
             f"the {settings.method} method cannot use --unlabelled; add --method multinomial"
         )
+    return sources.store(changes.get("classes", ()), settings.classes, settings.skip)
 
 
-def _start_afresh(ledger: Ledger) -> None:
-    """Only what the user said of single messages outlives --fresh."""
-    rows = ledger.execute(
-        "SELECT id FROM messages WHERE origin != ? AND state != ?", (CORRECTION, FORGOTTEN)
-    )
-    ledger.delete([message for (message,) in rows])
-    ledger.execute("DELETE FROM sightings")
-    ledger.execute("DELETE FROM files")
-    ledger.set_fact("sources", [])
+def last_sources(folder: str) -> Sources:
+    """The files and folders that the model was last trained from, and that are still there."""
+    with open_ledger(folder, write=False) as ledger:
+        kept = ledger.fact("sources", {})
+    return Sources(*(list(filter(os.path.exists, kept.get(name, ()))) for name in _PATH_LISTS))
 
 
-def _read_new_mail(
-    ledger: Ledger,
-    files: Iterable[MailFile],
-    omissions: Omissions,
-    workers: Workers,
-    progress_bar: ProgressBar,
-) -> bool:
-    """Says whether a message that was already there got new tokens."""
-    # The model may lie among the mail, and closing any descriptor of the ledger would end our lock.
-    mail = (file for file in files if not file.path.endswith(LEDGER))
-    sightings, renewed = Sightings(ledger, mail), False
-    total = sum(file.size - sightings.starts.get(file.path, 0) for file in sightings.to_read)
-    with progress_bar(total) as progress:
-        for file, source, result in map_mail(
-            read_example, sightings.to_read, workers, sightings.starts, progress
-        ):
-            if isinstance(result, Skipped):
-                if UNREAD not in file.rule:  # those were counted when they were found
-                    omissions.add(source, result)
-                if result.digest:
-                    sightings.record_unread(file, result.digest)
-                if result == NOT_FOUND or (result.refused and source == file.path):
-                    sightings.read_again(file)
-            else:
-                message, replaced = store(ledger, result)
-                sightings.record(file, message, result)
-                renewed |= replaced
-    sightings.take_rescued_mail_as_ham()
-    return renewed
+def _accumulated(kept: Settings, changes: dict[str, Any], fresh: bool) -> dict[str, Any]:
+    """Classes and skipped folders add to those that are kept, unless they are turned off."""
+    classes, skip = changes.get("classes"), changes.get("skip")
+    lists = {}
+    if classes is not None and not fresh:
+        lists["classes"] = [*kept.classes, *Settings().changed({"classes": classes}).classes]
+    if skip:
+        lists["skip"] = [*kept.skip, *Settings().changed({"skip": skip}).skip]
+    return changes | lists
 
 
-def _check_found_mail(ledger: Ledger, sources: Sources, omissions: Omissions) -> None:
-    """Folders with no mail are a mistake the first time, and nothing unusual for cron later."""
-    named = {os.path.realpath(path) for path in sources.paths[:_REMEMBERED_SOURCES]}
-    known = set(ledger.fact("sources", []))
-    if ledger.execute("SELECT 1 FROM run JOIN sightings USING (file) LIMIT 1").fetchone():
-        ledger.set_fact("sources", [*sorted(named), *sorted(known - named)][:_REMEMBERED_SOURCES])
-    elif not named <= known:
-        raise omissions.as_error(sources.paths)
+def _with_mail(store: Store, sources: Sources) -> Store:
+    omissions = Omissions()
+    for folder in store.folders():
+        if folder.label and next(iter(store.places(folder, omissions.skipped)), None):
+            return store
+    raise omissions.as_error(sources.paths)
+
+
+def _known_folders(ledger: Ledger, store: Store) -> list[tuple[Folder, KnownFolder]]:
+    """Each folder to read, with the ledger's record of it."""
+    known = {(each.address, each.label): each for each in folders.known(ledger)}
+    wanted = {(each.address, each.label): each for each in store.folders() if each.label}
+    return [(each, known.get(key) or folders.add(ledger, *key)) for key, each in wanted.items()]
+
+
+def _remember(ledger: Ledger, sources: Sources) -> None:
+    named = {name: getattr(sources, name)[:_REMEMBERED_PATHS] for name in _PATH_LISTS}
+    on_disk = {
+        name: [os.path.realpath(path) for path in paths if os.path.exists(path)]
+        for name, paths in named.items()
+    }
+    if any(on_disk.values()):
+        ledger.set_fact("sources", on_disk)

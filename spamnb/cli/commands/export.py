@@ -24,7 +24,8 @@ Examples:
 def command(file: str | None, model: str | None) -> None:
     """Write all that was learned as text, to FILE or standard output.
 
-    An export holds much of the mail's text, so only its owner can read the file.
+    An export holds no text of the mail, but lets anyone test a guessed word, so only its owner
+    can read the file.
     """
     folder = model_folder(model)
     lines = export_lines(folder)

@@ -1,11 +1,11 @@
 import click
 
 from spamnb.cli import options
-from spamnb.cli.inputs import each_message
+from spamnb.cli.inputs import each_correction
 from spamnb.cli.terminal import counted, say
-from spamnb.mail.identity import digest
+from spamnb.mail.identity import digests
 from spamnb.scoring.folder import model_folder
-from spamnb.stores.reading import Stored
+from spamnb.stores.store import Stored
 from spamnb.training.corrections import forget
 
 
@@ -19,16 +19,17 @@ Example:
 @options.quiet
 @options.model
 def command(paths: tuple[str, ...], quiet: bool, model: str | None) -> None:
-    """Take messages, and their words, out of the model.
+    """Take messages out of the model, and keep them out.
 
     Training does not bring them back, but `spamnb learn` does.
     """
-    digests = list({found for _, found in each_message(_digest, paths)})
-    known = forget(model_folder(model), digests)
+    found = {tuple(names) for names in each_correction(_digests, paths)}
+    known = forget(model_folder(model), list({name for names in found for name in names}))
     if not quiet:
-        unknown = f"; {len(digests) - known} not known" if known < len(digests) else ""
+        new = len(found) - known
+        unknown = f"; {new} not known, and will not be learned" if new > 0 else ""
         say(f"Forgot {counted(known, 'message')}{unknown}.")
 
 
-def _digest(_: object, stored: Stored) -> bytes:
-    return digest(stored.raw)
+def _digests(stored: Stored) -> list[bytes]:
+    return digests(stored.raw)

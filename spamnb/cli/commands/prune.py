@@ -6,8 +6,8 @@ from spamnb.cli import options
 from spamnb.cli.advice import training_advice
 from spamnb.cli.terminal import by_class, counted, say, warn
 from spamnb.scoring.folder import model_folder
+from spamnb.training.kept_settings import kept_settings
 from spamnb.training.pruning import prune
-from spamnb.training.trainer import kept_settings
 
 _DAYS = {"": 1, "d": 1, "w": 7, "m": 30, "y": 365}
 

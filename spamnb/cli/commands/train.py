@@ -1,18 +1,14 @@
-from collections import Counter
 from typing import Any
 
 import click
 
 from spamnb.cli import options
-from spamnb.cli.advice import training_advice
-from spamnb.cli.inputs import warn_of
-from spamnb.cli.terminal import by_class, counted, printable, say, warn
+from spamnb.cli.listing import print_folders
+from spamnb.cli.training_report import print_summary, print_warnings
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.folder import model_folder
-from spamnb.stores.layout import Mailbox
-from spamnb.training.trainer import Training, kept_settings, no_progress_bar, train
-
-_MOST_LISTED = 20
+from spamnb.training.kept_settings import kept_settings
+from spamnb.training.trainer import no_progress_bar, open_store, train
 
 
 @click.command(
@@ -68,55 +64,13 @@ def command(
         options.setting_changes(given),
     )
     if dry_run:
-        _print_plan(sources.plan(changes.get("classes", ()), kept_settings(folder).classes))
+        print_folders(open_store(sources, kept_settings(folder), changes, fresh).folders())
         return
     bar = no_progress_bar if quiet else options.progress_bar
     training = train(
         folder, sources, changes, fresh=fresh, workers=Workers(jobs, cluster), progress_bar=bar
     )
     if not quiet:
-        _print_plan(training.plan)
-        _print_summary(training, folder)
-    warn_of(training.omissions)
-    conflicts = training.outcome.conflicts
-    for paths in conflicts[:_MOST_LISTED]:
-        warn(
-            f"left out a message that lies under two labels; remove the wrong copy: {', '.join(paths)}"
-        )
-    if len(conflicts) > _MOST_LISTED:
-        warn(f"{len(conflicts) - _MOST_LISTED} more lie under two labels")
-    for line in training_advice(
-        training.messages, training.settings.min_messages, urgent_only=quiet
-    ):
-        warn(line)
-
-
-def _print_plan(plan: list[Mailbox]) -> None:
-    listed: Counter[tuple[str, str]] = Counter()
-    for mailbox in plan:
-        kind = mailbox.label or "left out", mailbox.note
-        listed[kind] += 1
-        if listed[kind] <= _MOST_LISTED:
-            say(f"{kind[0]:<8}  {printable(mailbox.path)}  ({mailbox.note})")
-    for (label, note), count in listed.items():
-        if count > _MOST_LISTED:
-            say(f"{label:<8}  {count - _MOST_LISTED} more  ({note})")
-
-
-def _print_summary(training: Training, folder: str) -> None:
-    outcome, omissions = training.outcome, training.omissions
-    classes = f" ({by_class(dict(sorted(outcome.learned.items())))})" if outcome.learned else ""
-    say(
-        f"Learned {counted(outcome.learned.total(), 'message')}{classes}; {outcome.known} already known."
-    )
-    for count, what in (
-        (outcome.relabelled, "moved to another label"),
-        (outcome.waiting, "waiting where spamnb filed them, in case you move them"),
-        (outcome.unlabelled, "unlabelled"),
-        (outcome.left_out, "left out, as forgotten or pruned"),
-        (len(outcome.conflicts), "left out, as they lie under two labels"),
-        (omissions.skipped.total(), f"skipped: {printable(omissions.summary())}"),
-    ):
-        if count:
-            say(f"{count} {what}.")
-    say(f"The model in {printable(folder)} holds {by_class(training.messages)}.")
+        print_folders(training.folders, training.sizes)
+        print_summary(training, folder, sources.paths, changes)
+    print_warnings(training, urgent_only=quiet)

@@ -1,0 +1,3 @@
+from spamnb.cli.start import main
+
+main()

@@ -1,0 +1,161 @@
+"""Bring the ledger up to date with a store, reading only what is new."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple
+
+from spamnb.features import tokenizer
+from spamnb.ledger import bags, folders, messages, places, rule, sent
+from spamnb.ledger.bags import KeptBag
+from spamnb.ledger.database import Ledger
+from spamnb.ledger.folders import KnownFolder
+from spamnb.ledger.messages import Entry
+from spamnb.ledger.rule import Copy
+from spamnb.parallel.workers import Workers
+from spamnb.scoring.verdict import HAM, UNSURE
+from spamnb.stores.omissions import Omissions
+from spamnb.stores.store import Change, Folder, Place, Progress, Skipped, Standing, Store
+from spamnb.training.examples import Example, read_example
+
+ProgressBar = Callable[[int], AbstractContextManager[Progress | None]]
+
+# Mail from a server is kept after each so many messages, so that a broken run resumes.
+_PLACES_A_COMMIT = 500
+_TOKENIZER = b"%d " % tokenizer.VERSION
+
+
+def no_progress_bar(total_bytes: int) -> AbstractContextManager[None]:
+    return nullcontext()
+
+
+class _Changed(NamedTuple):
+    place: Place
+    folder: int
+    id: int | None
+    """None for a new place."""
+    change: Change
+
+
+class Intake:
+    def __init__(self, ledger: Ledger, store: Store, fresh: bool) -> None:
+        self._ledger, self._store, self._fresh = ledger, store, fresh
+        self.omissions = Omissions()
+        self.verdicts: set[str | None] = set()
+        """Those in the headers of what was read, with None for mail that has none."""
+        self._places: dict[tuple[int, int], Place] = {}
+        self._is_remote = False
+
+    def take(
+        self, listed: Sequence[tuple[Folder, KnownFolder]], workers: Workers, bar: ProgressBar
+    ) -> None:
+        changed = [each for folder, known in listed for each in self._changes(folder, known)]
+        size = _PLACES_A_COMMIT if self._is_remote else len(changed) or 1
+        to_read = (each for each in changed if not each.change.standing)
+        with bar(sum(each.place.size - each.change.start for each in to_read)) as progress:
+            for start in range(0, len(changed), size):
+                self._read(changed[start : start + size], workers, progress)
+                if self._is_remote and not self._fresh:
+                    self._ledger.commit_and_go_on()
+
+    def sources_of(self, message: int) -> list[str]:
+        """Where this run found it."""
+        found = [each[:2] for each in places.sightings_of(self._ledger, message)]
+        return sorted({self._places[key].source for key in found if key in self._places})
+
+    def _changes(self, folder: Folder, known: KnownFolder) -> Iterator[_Changed]:
+        """The places that are new or changed. Those that are gone are dropped."""
+        ledger, store = self._ledger, self._store
+        bookmark = store.bookmark(folder, known.bookmark)
+        folders.set_bookmark(ledger, known, bookmark)
+        self._is_remote |= bookmark is not None
+        before = places.known(ledger, known.id)
+        present = {places.hashed(p.key): p for p in store.places(folder, self.omissions.skipped)}
+        for key, place in present.items():
+            self._places[known.id, key] = place
+            number, version = before.pop(key, (None, None))
+            if version is None or version != _version(place):
+                memo = None if number is None else self._memo(number)
+                yield _Changed(place, known.id, number, store.compare(place, memo))
+        places.drop(ledger, [gone.id for gone in before.values()])
+
+    def _memo(self, place: int) -> bytes | None:
+        """None if another tokenizer read the place, so that all of it is read again."""
+        memo = places.memo_of(self._ledger, place)
+        return memo[len(_TOKENIZER) :] if memo and memo.startswith(_TOKENIZER) else None
+
+    def _read(self, changed: list[_Changed], workers: Workers, progress: Progress | None) -> None:
+        ledger, numbers, starts = self._ledger, {}, []
+        for place, folder, old, change in changed:
+            key, memo = places.hashed(place.key), _TOKENIZER + change.memo
+            number = places.save(ledger, old, folder, key, _version(place), memo)
+            if change.standing:
+                self._restate(number, change.standing)
+                continue
+            if old and not change.start:
+                places.empty(ledger, [number])
+            numbers[place] = number
+            starts.append((place, change.start))
+        for place, source, result in self._store.read(read_example, starts, workers, progress):
+            if not isinstance(result, Skipped):
+                self._record(numbers[place], result)
+                continue
+            self.omissions.add(source, result)
+            if result.try_again or (result.refused and source == place.source):
+                places.read_again(ledger, numbers[place])
+
+    def _restate(self, place: int, standing: Standing) -> None:
+        sightings = places.sightings_in(self._ledger, place)
+        places.empty(self._ledger, [place])
+        for message, old in sightings:
+            copy = _copy(standing, old.received, old.verdict)
+            places.add_sighting(self._ledger, place, message, copy)
+
+    def _record(self, place: int, example: Example) -> None:
+        ledger = self._ledger
+        if example.standing.sent:
+            known = messages.find(ledger, example.digest)
+            is_forgotten = known and known.history.said == rule.FORGET
+            if not is_forgotten and sent.add(ledger, example.digest, example.addresses):
+                ledger.ask_for_refit()
+            return
+        entry = entry_for(ledger, example)
+        if entry.history.said != rule.FORGET and (self._fresh or not entry.history.pruned):
+            keep_bag(ledger, entry, example)
+        verdict = HAM if example.verdict == UNSURE else example.verdict
+        places.add_sighting(ledger, place, entry.id, _copy(example.standing, example.date, verdict))
+        self.verdicts.add(verdict)
+
+
+def entry_for(ledger: Ledger, example: Example) -> Entry:
+    """Format 1 took a copy with a tagged Subject for another message. Here the two become one."""
+    entry = messages.find_or_add(ledger, example.digest)
+    if example.former_digest and (former := messages.find(ledger, example.former_digest)):
+        entry = entry._replace(history=rule.merged(former.history, entry.history))
+        messages.delete(ledger, [former.id])
+        messages.save(ledger, [entry])
+        ledger.ask_for_refit()
+    return entry
+
+
+def keep_bag(ledger: Ledger, entry: Entry, example: Example) -> None:
+    if bags.offer(ledger, entry.id, KeptBag(tokenizer.VERSION, example.date, example.packed)):
+        ledger.ask_for_refit()
+
+
+def _version(place: Place) -> int | None:
+    version = place.version
+    return None if version is None else places.hashed(_TOKENIZER + version)
+
+
+def _copy(standing: Standing, received: float | None, verdict: str | None) -> Copy:
+    return Copy(
+        label=standing.label,
+        in_account=standing.in_account,
+        unread=standing.read is False,
+        maybe_unread=standing.read is None,
+        marked=standing.vouched,
+        delivered=standing.delivered,
+        unchanged_since=standing.unchanged_since,
+        received=received,
+        verdict=verdict,
+    )
