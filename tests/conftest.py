@@ -12,7 +12,7 @@ _STAND_IN = """
 import sys
 
 class Syslog:
-    LOG_PID = LOG_MAIL = LOG_WARNING = 0
+    LOG_PID = LOG_MAIL = LOG_WARNING = LOG_INFO = 0
 
     def openlog(self, *_):
         pass

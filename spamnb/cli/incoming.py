@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from spamnb.errors import UnreadableMailError
 from spamnb.mail.limits import MAX_MESSAGE_BYTES
 
 _CHUNK_BYTES = 1 << 20
@@ -16,3 +17,13 @@ def incoming() -> tuple[bytes, Iterator[bytes]]:
         chunks.append(chunk)
         size += len(chunk)
     return b"".join(chunks), rest
+
+
+def unwrapped(raw: bytes) -> bytes:
+    """The message as `classify` takes it out of its wrapping. What that would refuse is left as it is."""
+    from spamnb.stores.reading import one_message
+
+    try:
+        return one_message(raw)
+    except UnreadableMailError:
+        return raw

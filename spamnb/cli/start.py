@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 from spamnb.cli.exits import exit_code
 
+_PLAIN_OPTIONS = ("--model", "--log")
+
 
 def main() -> None:
     arguments = sys.argv[1:]
@@ -30,17 +32,19 @@ def leave(code: int) -> None:
         try:
             stream.flush()
         except (OSError, ValueError):
-            code = code or os.EX_IOERR * (stream is sys.stdout)
+            if stream is sys.stdout and not code:
+                code = os.EX_IOERR
     os._exit(code)
 
 
 def _run(arguments: list[str]) -> int | None:
-    name, model, flags, paths = _plain_call(arguments)
+    name, values, flags, paths = _plain_call(arguments)
+    model = values.pop("--model", None)
     if name == "filter" and not flags and not paths:
         from spamnb.cli.filtering import run_filter
 
-        return run_filter(model)
-    if name == "classify" and flags <= {"--json", "--exit-code"}:
+        return run_filter(model, log=values.get("--log"))
+    if name == "classify" and not values and flags <= {"--json", "--exit-code"}:
         from spamnb.cli.classifying import run_classify
 
         return run_classify(
@@ -51,17 +55,19 @@ def _run(arguments: list[str]) -> int | None:
     return run(arguments)
 
 
-def _plain_call(arguments: list[str]) -> tuple[str, str | None, set[str], list[str]]:
-    """The command, its --model, its other options and its paths."""
+def _plain_call(arguments: list[str]) -> tuple[str, dict[str, str], set[str], list[str]]:
+    """The command, the values of its plain options, its other options and its paths."""
     words = iter(arguments)
-    name, model, flags, paths = next(words, ""), None, set(), []
+    name, values, flags, paths = next(words, ""), {}, set(), []
     for word in words:
-        if word.startswith("--model="):
-            model = word.removeprefix("--model=")
-        elif word == "--model" and (value := next(words, None)) is not None:
-            model = value
+        option, equals, attached = word.partition("=")
+        if (
+            option in _PLAIN_OPTIONS
+            and (value := attached if equals else next(words, None)) is not None
+        ):
+            values[option] = value
         elif word.startswith("-") and word != "-":
             flags.add(word)
         else:
             paths.append(word)
-    return name, model, flags, paths
+    return name, values, flags, paths

@@ -1,47 +1,45 @@
 """Put messages' bags of keys into the ledger, and take them out again."""
 
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from spamnb.features.keys import preference
 from spamnb.ledger.database import Ledger, checksum, damaged
 
+_INTO = "INTO bags VALUES (?, ?, ?, ?, ?, ?)"
+
 
 class KeptBag(NamedTuple):
     tokenizer: int
     date: float | None
-    """Of the mail."""
+    """The mail's own."""
+    first_read: float
     packed: bytes
+
+    @property
+    def age_counts_from(self) -> float:
+        return min(self.date or self.first_read, self.first_read)
 
 
 def offer(ledger: Ledger, message: int, bag: KeptBag) -> bool:
-    """Keep the bag, unless the message has a better one. Says whether one was replaced.
-
-    A later tokenizer's is better, and then that of the barest copy, whichever came first.
-    """
-    date = min(bag.date or float("inf"), time.time())
-    row = message, bag.tokenizer, date, checksum(bag.packed), bag.packed
-    if ledger.execute("INSERT OR IGNORE INTO bags VALUES (?, ?, ?, ?, ?)", row).rowcount:
+    """Keep the bag, unless the message has a better one. Says whether one was replaced."""
+    if ledger.execute(f"INSERT OR IGNORE {_INTO}", (message, checksum(bag.packed), *bag)).rowcount:
         return False
     old = bag_of(ledger, message)
-    if (-old.tokenizer, preference(old.packed)) <= (-bag.tokenizer, preference(bag.packed)):
+    if _rank(old) <= _rank(bag):
         return False
-    ledger.execute("REPLACE INTO bags VALUES (?, ?, ?, ?, ?)", (*row[:2], old.date, *row[3:]))
+    bag = bag._replace(first_read=old.first_read)
+    ledger.execute(f"REPLACE {_INTO}", (message, checksum(bag.packed), *bag))
     return True
 
 
 def bag_of(ledger: Ledger, message: int) -> KeptBag:
-    query = "SELECT tokenizer, date, packed, checksum FROM bags WHERE message = ?"
-    if not (row := ledger.execute(query, (message,)).fetchone()):
+    if not (row := ledger.execute("SELECT * FROM bags WHERE message = ?", (message,)).fetchone()):
         raise damaged(ledger.folder)
-    tokenizer, date, packed, expected = row
-    ledger.check(packed, expected)
-    return KeptBag(tokenizer, date, packed)
-
-
-def packed_bags(ledger: Ledger, messages: Iterable[int]) -> Iterator[bytes]:
-    return (bag_of(ledger, message).packed for message in messages)
+    _, expected, *fields = row
+    bag = KeptBag(*fields)
+    ledger.check(bag.packed, expected)
+    return bag
 
 
 def has_bag(ledger: Ledger, message: int) -> bool:
@@ -52,8 +50,9 @@ def drop(ledger: Ledger, messages: Iterable[int]) -> None:
     ledger.executemany("DELETE FROM bags WHERE message = ?", [(number,) for number in messages])
 
 
-def dates(ledger: Ledger) -> dict[int, float]:
-    return dict(ledger.execute("SELECT message, date FROM bags"))
+def _rank(bag: KeptBag) -> tuple[object, ...]:
+    """The least is the best, whichever came first: a later tokenizer's, then the barest copy's."""
+    return -bag.tokenizer, preference(bag.packed), bag.date or 0
 
 
 def check_all(ledger: Ledger) -> None:

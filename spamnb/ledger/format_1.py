@@ -69,7 +69,7 @@ def _migrate_messages(ledger: Ledger) -> None:
             ledger.check(packed, expected)
             marks, words, numbers = packed.split(b"\n")
             keys = bag_of(marks, words, tuple(map(int, numbers.split())))
-            bags.offer(ledger, entry.id, KeptBag(tokenizer, date, keys))
+            bags.offer(ledger, entry.id, KeptBag(tokenizer, date, date, keys))
     # Held-back mail is dropped by the next run unless that finds it again.
     held_back = f"SELECT id FROM messages WHERE state IN {rule.HELD_BACK}"
     ledger.execute(f"INSERT INTO unsettled {held_back}")

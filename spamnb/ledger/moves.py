@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spamnb.ledger.database import Ledger
 
-INTENDED, MOVED, UNDONE = "intended", "moved", "undone"
+INTENDED, MOVED, UNDOING, UNDONE = "intended", "moved", "undoing", "undone"
 
 
 class Move(NamedTuple):

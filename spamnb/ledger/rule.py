@@ -166,8 +166,8 @@ def after_run(history: History, copies: Sequence[Copy], at: Circumstances) -> Hi
             history = after_sort(history)
         elif history.lay and _was_moved(history, copy):
             history = _after_move(history, copy, at.now)
-        elif history.lay and (history.state == LEARNED or history.corrected):
-            return history._replace(gone=True)  # a second delivery changes nothing
+        elif history.lay and _outlasts_a_second_delivery(history):
+            return history._replace(gone=True)
         else:
             history = history._replace(state=WAITING, vouched=False, waiting_since=0)
     return _lying_as(history, copy, at)
@@ -214,7 +214,7 @@ def _is_our_move(history: History) -> bool:
 
 def _was_moved(history: History, copy: Copy) -> bool:
     """Whether the user put this copy under its new label, as against its arriving there."""
-    if copy.marked or not copy.in_account:
+    if copy.marked or not copy.in_account or _was_filed_elsewhere(copy):
         return True
     if is_later(copy.received, history.received) or (copy.unread and history.named):
         return False
@@ -224,6 +224,11 @@ def _was_moved(history: History, copy: Copy) -> bool:
     if copy.unread:
         return False
     return not (history.gone and (history.corrected or history.vouched))
+
+
+def _outlasts_a_second_delivery(history: History) -> bool:
+    is_known_spam = history.state == LEARNED and history.lay == SPAM
+    return is_known_spam or history.corrected or history.vouched
 
 
 def _after_move(history: History, copy: Copy, now: float) -> History:
@@ -245,8 +250,8 @@ def _lying_as(history: History, copy: Copy, at: Circumstances) -> History:
         vouched = at.files_spam and not copy.unread and history.state != TAGGED
         if not vouched and copy.in_account and history.state != LEARNED:
             state = UNREAD if copy.unread else TAGGED
-    elif copy.verdict and copy.label != HAM and not _agrees(copy) and not sorted_here:
-        vouched = True  # we filed it elsewhere, so the user moved it here
+    elif _was_filed_elsewhere(copy) and not sorted_here:
+        vouched = True
     elif not vouched and history.state != LEARNED:
         if copy.unread:
             state = UNREAD
@@ -270,6 +275,11 @@ def _lying_as(history: History, copy: Copy, at: Circumstances) -> History:
 
 def _agrees(copy: Copy) -> bool:
     return copy.label is not None and copy.verdict == copy.label.lower()
+
+
+def _was_filed_elsewhere(copy: Copy) -> bool:
+    """It lies in Junk or a class's folder against our verdict, so the user moved it there."""
+    return copy.verdict is not None and copy.label != HAM and not _agrees(copy)
 
 
 def _lay_there_before(copy: Copy, time: float) -> bool:

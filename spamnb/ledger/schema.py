@@ -19,9 +19,10 @@ STATEMENTS = (
     "CREATE INDEX messages_by_class ON messages (state, label)",
     """CREATE TABLE bags (
         message INTEGER PRIMARY KEY,
-        tokenizer INTEGER NOT NULL,
-        date REAL NOT NULL,  -- of the mail
         checksum BLOB NOT NULL,
+        tokenizer INTEGER NOT NULL,
+        date REAL,
+        first_read REAL NOT NULL,
         packed BLOB NOT NULL
     )""",
     """CREATE TABLE folders (

@@ -1,5 +1,6 @@
 """Bring the ledger up to date with a store, reading only what is new."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
@@ -138,7 +139,8 @@ def entry_for(ledger: Ledger, example: Example) -> Entry:
 
 
 def keep_bag(ledger: Ledger, entry: Entry, example: Example) -> None:
-    if bags.offer(ledger, entry.id, KeptBag(tokenizer.VERSION, example.date, example.packed)):
+    bag = KeptBag(tokenizer.VERSION, example.date, time.time(), example.packed)
+    if bags.offer(ledger, entry.id, bag):
         ledger.ask_for_refit()
 
 

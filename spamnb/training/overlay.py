@@ -12,6 +12,8 @@ _MOST_ROWS = 20_000
 _MOST_SHARE_OF_MODEL = 0.1
 # Even a message that was already right moves this far, in log-odds, and its near copies with it.
 _LEAST_STEP = 1.0
+_NEGLIGIBLE_STEP = 0.05
+_FURTHER_MOVES = 5
 
 
 class Overlay:
@@ -46,13 +48,23 @@ class Overlay:
             return
         marks, words, _ = unpack_counts(packed_bag)
         keys = list((marks + words).elements())
+        wanted = scorer.classes.index(label)
+        # A token's value may depend on the weights, so one move can fall short.
+        for least in (_LEAST_STEP, *[0.0] * _FURTHER_MOVES):
+            step = max(scorer.step_towards(wanted, weights.scores(keys)), least)
+            if step < _NEGLIGIBLE_STEP:
+                break
+            self._move(keys, wanted, step)
+
+    def _move(self, keys: list[int], wanted: int, step: float) -> None:
+        """Add `step` to the score of class `wanted` for a message with these tokens."""
+        weights = self._scorer.weights
         values = weights.values(keys)
         shares = {key: 1 / (1 + weights.holders[key]) for key in values}
         reach = sum(values[key] * share for key, share in shares.items())
         if not reach:
             return
-        wanted, steps = scorer.classes.index(label), [0.0] * len(scorer.classes)
-        steps[wanted] = max(scorer.step_towards(wanted, weights.scores(keys)), _LEAST_STEP)
+        steps = [step if number == wanted else 0.0 for number in range(self._width + 1)]
         for key, share in shares.items():
             row = self._rows.setdefault(key, [0.0] * self._width)
             for index, column in enumerate(weights.columns):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from spamnb.ledger import folders, messages, moves, places, rule
 from spamnb.ledger.database import Ledger
-from spamnb.ledger.moves import INTENDED, MOVED, UNDONE, Move
+from spamnb.ledger.moves import INTENDED, MOVED, UNDOING, UNDONE, Move
 from spamnb.ledger.opening import open_ledger
 from spamnb.ledger.rule import History
 from spamnb.scoring.verdict import SPAM
@@ -37,6 +37,11 @@ def note_moved(folder: str, digests: Iterable[bytes]) -> None:
 def note_unmoved(folder: str, digests: Iterable[bytes]) -> None:
     """The move did not happen, so a later run may try again."""
     _note(folder, digests, None, rule.after_unsort)
+
+
+def note_undoing(folder: str, digests: Iterable[bytes]) -> None:
+    """Before moving back. They stay in `last_run`, so that a killed undo can be run again."""
+    _note(folder, digests, UNDOING, rule.after_unsort)
 
 
 def note_undone(folder: str, digests: Iterable[bytes]) -> None:

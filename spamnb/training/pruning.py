@@ -12,8 +12,8 @@ def prune(
 ) -> tuple[int, dict[str, int]]:
     """Drop the oldest mail, unlabelled first. Returns how much that was, and what is left of each class."""
     with open_ledger(folder) as ledger:
-        dates = bags.dates(ledger)
         held = [each for each in messages.labels(ledger) if each.label.state in rule.FITTED]
+        dates = {each.id: bags.bag_of(ledger, each.id).age_counts_from for each in held}
         held.sort(key=lambda each: (each.label.name is None, -dates[each.id]))
         oldest = (
             -float("inf") if older_than_days is None else time.time() - older_than_days * rule.DAY

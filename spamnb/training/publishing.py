@@ -1,7 +1,7 @@
 """Derive the tables from the ledger, and put them where readers find them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import compress
 from typing import TYPE_CHECKING
@@ -108,11 +108,20 @@ def _fit(ledger: Ledger, held: Sequence[Labelled], workers: Workers) -> "Fit":
     from spamnb.training.fitting import fit
     from spamnb.training.matrices import matrix_of
 
+    dates: list[float | None] = []
+
+    def packed_bags() -> Iterator[bytes]:
+        for each in held:
+            bag = bags.bag_of(ledger, each.id)
+            dates.append(bag.date)
+            yield bag.packed
+
     return fit(
-        matrix_of(bags.packed_bags(ledger, [each.id for each in held]), workers),
+        matrix_of(packed_bags(), workers),
         [each.label.name for each in held],
         settings_in(ledger),
         [each.label.origin != rule.FOLDER for each in held],
+        dates,
     )
 
 

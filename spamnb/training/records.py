@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -66,7 +67,8 @@ def fields_of(record: Record | SentRecord) -> dict[str, Any]:
     if record.bag:
         marks, words, measurements = unpack_counts(record.bag.packed)
         fields |= {
-            "date": record.bag.date,
+            "date": record.bag.age_counts_from,
+            "own_date": record.bag.date,
             "tokenizer": record.bag.tokenizer,
             "mark_keys": {_key_text(key): count for key, count in marks.items()},
             "word_keys": {_key_text(key): count for key, count in words.items()},
@@ -84,8 +86,8 @@ def parse_heading(name: str, number: int, line: bytes) -> Heading:
         _require(
             all(isinstance(text, str) for text in (*settings.skip, *(settings.vocabulary or ())))
         )
-        for entry, (label, time) in senders.items():
-            _require(entry_of(entry) == entry and label in LISTED and math.isfinite(time))
+        for entry, (label, said_at) in senders.items():
+            _require(entry_of(entry) == entry and label in LISTED and math.isfinite(said_at))
         return Heading(fields["format"], fields["messages"], fields["settings"], senders)
 
 
@@ -143,19 +145,20 @@ def _is_valid(name: str, value: Any) -> bool:
 
 
 def _bag(fields: dict[str, Any], version: int) -> KeptBag:
-    tokenizer, date = fields["tokenizer"], fields.get("date")
+    tokenizer, date = fields["tokenizer"], fields.get("date") or time.time()
+    own_date = fields["own_date"] if version > 1 else fields.get("date")
     measurements: Measurements = tuple(fields["measurements"])
     _require(type(tokenizer) is int and 0 < tokenizer < 2**31)
-    _require(date is None or math.isfinite(date))
+    _require(math.isfinite(date) and math.isfinite(own_date or 0))
     _require(len(measurements) == len(NAMES))
     _require(all(isinstance(amount, int) and 0 <= amount < 2**32 for amount in measurements))
     if version == 1:
         marks, words = fields["marks"].encode(), fields["words"].encode()
         _require(len(marks.split()) + len(words.split()) <= _MOST_TOKENS)
-        return KeptBag(tokenizer, date, format_1.bag_of(marks, words, measurements))
+        return KeptBag(tokenizer, own_date, date, format_1.bag_of(marks, words, measurements))
     mark_counts, word_counts = _counts(fields["mark_keys"]), _counts(fields["word_keys"])
     _require(sum(mark_counts.values()) + sum(word_counts.values()) <= _MOST_TOKENS)
-    return KeptBag(tokenizer, date, pack_counts(mark_counts, word_counts, measurements))
+    return KeptBag(tokenizer, own_date, date, pack_counts(mark_counts, word_counts, measurements))
 
 
 def _counts(by_text: dict[str, int]) -> dict[int, int]:

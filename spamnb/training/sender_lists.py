@@ -8,7 +8,6 @@ from typing import Any
 from spamnb.errors import UsageError
 from spamnb.ledger.database import Ledger
 from spamnb.ledger.opening import open_ledger
-from spamnb.mail.addresses import canonical
 from spamnb.training.amending import amending
 
 # By entry: its label, or None once it is removed, and when the user said so.
@@ -28,7 +27,7 @@ def entry_of(text: str) -> str:
         raise UsageError(
             f"{text} is neither an address nor a domain; write name@mail.example or @mail.example"
         )
-    return canonical(text)
+    return text.lower()
 
 
 def listed(folder: str, label: str) -> list[str]:

@@ -6,12 +6,16 @@ import random
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from email.utils import formatdate
 
 import psutil
 
+from spamnb.features.keys import KEY_BYTES, token_key
+from spamnb.mail.identity import digest
 from tests.support import SPAMNB, mail, spamnb
 
 DAY = 86_400
+_NAMES = {}  # of the messages generated so far, by digest
 
 
 def message(kind, number, extra="", **headers):
@@ -21,7 +25,9 @@ def message(kind, number, extra="", **headers):
         chance.choice([kind, "any"]) + "".join(chance.choices("abcdefgh", k=2)) for _ in range(40)
     ]
     fields = {"Message_ID": f"<{kind}{number}@example.com>"} | headers
-    return mail(f"{' '.join(words)} note{kind}{number} {extra}", " ".join(words[:3]), **fields)
+    raw = mail(f"{' '.join(words)} note{kind}{number} {extra}", " ".join(words[:3]), **fields)
+    _NAMES[digest(raw).hex()] = f"{kind}{number}"
+    return raw
 
 
 def messages(kind, count, start=0):
@@ -91,11 +97,21 @@ def exported(model):
 def labels(model):
     """The label of each generated message that the model holds, by `<kind><number>`."""
     return {
-        word.removeprefix("note"): record.get("label")
+        _NAMES[record["digest"]]: record.get("label")
         for record in exported(model)[1:]
-        for word in record.get("words", "").split()
-        if word.startswith(("noteham", "notespam"))
+        if record["digest"] in _NAMES and "word_keys" in record
     }
+
+
+def holds_key(model, word):
+    """Whether the word's key is anywhere in the model's files."""
+    return token_key(word).to_bytes(KEY_BYTES, "little") in b"".join(contents(model).values())
+
+
+def relayed(raw, when):
+    """As one delivery of the message, which a later one differs from."""
+    hop = f"Received: from relay.example ([192.0.2.7]) by mx.example; {formatdate(when)}\n"
+    return hop.encode() + raw
 
 
 def tables(model):
