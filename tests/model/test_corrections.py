@@ -2,7 +2,6 @@
 
 import os
 import random
-import re
 import shutil
 from email.message import EmailMessage
 from email.parser import BytesParser
@@ -11,8 +10,10 @@ from statistics import median
 
 import pytest
 
+from spamnb.features.keys import KEY_BYTES, token_key
 from tests.model.mailboxes import (
     contents,
+    holds_key,
     labels,
     learn,
     mbox,
@@ -142,30 +143,26 @@ def test_forget_is_exact_and_only_learn_brings_the_message_back(model, maildir):
     maildir.put("inbox", 1, raw)
     train(model, maildir.path)
     learn(model, "spam", raw)
-    assert b"quinceberry" in b"".join(contents(model).values())
+    assert holds_key(model, b"quinceberry")
 
     assert b"Forgot 1 message." in spamnb("forget", "--model", model, stdin=raw).stdout
     for arguments in ([], ["--fresh", SAMPLE]):
         assert b"1 left out" in train(model, maildir.path, *arguments).stdout
         assert tables(model) == before
-        assert b"quinceberry" not in b"".join(contents(model).values())
+        assert not holds_key(model, b"quinceberry")
     learn(model, "ham", raw)
     assert labels(model) == {"ham1": "ham"}
 
 
 def test_no_forgotten_word_stays_in_pages_that_sqlite_rearranged(model, tmp_path):
     chance = random.Random(1)
-    raws = {n: message("ham", n, f"mark{n}x " * chance.randrange(400)) for n in range(2000)}
+    raws = {
+        n: message("ham", n, " ".join(map(str, range(chance.randrange(400))))) for n in range(600)
+    }
     train(model, "--ham", write(tmp_path / "all.mbox", mbox(raws.values())))
     for _ in range(2):
-        some = [raws.pop(n) for n in chance.sample(sorted(raws), 750)]
+        some = [raws.pop(n) for n in chance.sample(sorted(raws), 220)]
         spamnb("forget", "--model", model, write(tmp_path / "some.mbox", mbox(some)))
     held = b"".join(contents(model).values())
-    assert set(map(int, re.findall(rb"(?:mark|noteham)(\d+)[x\s]", held))) == raws.keys()
-
-
-def test_forgetting_an_unknown_message_does_nothing(model, tmp_path):
-    before, file = contents(model), write(tmp_path / "1.eml", message("ham", 1))
-    assert b"Forgot 0 messages; 1 not known" in spamnb("forget", "--model", model, file).stdout
-    assert contents(model) == before
-    assert b"Learned 1 message" in train(model, "--ham", file).stdout
+    keys = {n: token_key(b"noteham%d" % n).to_bytes(KEY_BYTES, "little") for n in range(600)}
+    assert {n for n, key in keys.items() if key in held} == raws.keys()

@@ -10,10 +10,14 @@ import stat
 import subprocess
 import time
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 
 import psutil
 import pytest
 
+from spamnb.features.keys import KEY_BYTES, token_key
+from spamnb.mail.identity import digest
+from spamnb.training.corrections import forget
 from tests.model.mailboxes import (
     contents,
     has_ended,
@@ -296,13 +300,75 @@ def test_a_damaged_ledger_is_reported_and_never_reset(model, damage):
     assert len(verdicts(model, UNSEEN)) == 6
 
 
-def test_a_damaged_bag_is_neither_fitted_nor_exported(model, tmp_path):
-    flip(model / LEDGER, (model / LEDGER).read_bytes().rindex(b"subject:"))
+@pytest.mark.parametrize(
+    "text",
+    [token_key(b"choir").to_bytes(KEY_BYTES, "little"), b"learnedham", b'"threshold": 4'],
+    ids=["bag", "label", "setting"],
+)
+def test_damage_inside_a_row_is_neither_fitted_nor_exported(model, tmp_path, text):
+    train(model, "--threshold", 4)
+    data = (model / LEDGER).read_bytes()
+    assert text in data
+    (model / LEDGER).write_bytes(data.replace(text, text[:-1] + b"5"))
     before = tables(model)
     train(model, "--alpha", 0.5, code=os.EX_DATAERR)
     spamnb("export", "--model", model, tmp_path / "backup", code=os.EX_DATAERR)
+    assert b"ledger.sqlite is damaged" in spamnb("status", "--model", model, code=65).stderr
     assert tables(model) == before
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+@pytest.mark.parametrize("kind", ["overlay", "tables", "text", "database", "version 1"])
+def test_another_programs_files_are_refused_and_left_alone(tmp_path, kind):
+    if kind in ("database", "version 1"):
+        with closing(sqlite3.connect(tmp_path / LEDGER)) as other:
+            other.execute("CREATE TABLE accounts (name)")
+            other.execute(f"PRAGMA user_version = {int(kind == 'version 1')}")
+    else:
+        write(tmp_path / (LEDGER if kind == "text" else kind), b"my notes\n" * 20)
+    before = contents(tmp_path)
+    for arguments in (["train", SAMPLE], ["learn", "spam"], ["block", "@pests.example"]):
+        done = spamnb(*arguments, "--model", tmp_path, stdin=NEW, code=os.EX_DATAERR)
+        assert b"is not spamnb's" in done.stderr
+    assert contents(tmp_path) == before
+
+
+def test_corrections_hold_when_no_refit_has_the_memory(model, tmp_path):
+    def limited():
+        resource.setrlimit(resource.RLIMIT_AS, (100 << 20, 100 << 20))
+
+    before, raws = tables(model), messages("ham", 31)
+    learn(model, "spam", mbox(raws[:30]), preexec_fn=limited)
+    learn(model, "spam", raws[30], preexec_fn=limited)
+    assert tables(model) == before
+    assert {each["verdict"] for each in verdicts(model, "-", stdin=mbox(raws))} == {"spam"}
+    learn(model, "spam", NEW)
+    assert contents(model).keys() == {"tables", LEDGER}
+    assert status(model)["corrections"] == 32
+
+
+def test_a_large_model_that_is_only_corrected_is_refitted_in_the_background(large_model, tmp_path):
+    train(large_model, "--ham", write(tmp_path / "more", mbox(messages("ham", 400, 1000))))
+    before = tables(large_model)
+    for start in range(2000, 2240, 20):
+        learn(large_model, "spam", mbox(messages("spam", 20, start)))
+    wait_until(lambda: tables(large_model) != before)
+    assert b"1090 spam" in train(large_model).stdout
+
+
+def test_forget_succeeds_without_the_room_to_rewrite_the_ledger(model, monkeypatch):
+    class Full(sqlite3.Connection):
+        def execute(self, statement, *values):
+            if statement == "VACUUM":
+                raise sqlite3.OperationalError("database or disk is full")
+            return super().execute(statement, *values)
+
+    with monkeypatch.context() as full:
+        full.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Full))
+        assert forget(str(model), [digest(KNOWN)]) == 1
+    assert b"rewritetrue" in (model / LEDGER).read_bytes()
+    assert b"23 ham" in train(model).stdout
+    assert b"rewritetrue" not in (model / LEDGER).read_bytes()
 
 
 def test_a_newer_format_is_refused_and_left_alone(model):

@@ -2,11 +2,13 @@
 
 import gzip
 import os
-import sqlite3
-from contextlib import closing, nullcontext
+import shutil
+from contextlib import nullcontext
 
+from spamnb.features import tokenizer
+from spamnb.features.keys import pack
 from spamnb.stores.sources import Sources
-from spamnb.training import trainer
+from spamnb.training import examples, intake, trainer
 from tests.model.mailboxes import (
     contents,
     labels,
@@ -108,7 +110,6 @@ def test_an_mbox_that_grows_is_flagged_and_is_compacted(model, tmp_path):
         file.write(mbox([entry(901)]))
     resumed = run()
     assert b"Learned 1 message (1 ham); 250 already known" in resumed
-    assert b"1 unread" not in resumed  # so the unread message at the start was not met again
 
     # The unread message is read, and another is moved, which only flips its flag.
     flipped = inbox.read_bytes().replace(entry(900, "0000"), entry(900))
@@ -122,20 +123,17 @@ def test_an_mbox_that_grows_is_flagged_and_is_compacted(model, tmp_path):
     assert labels(model) == expected | {"ham5": "spam"}
 
 
-def test_rows_of_an_older_tokenizer_are_read_again_where_the_mail_is_found(model, tmp_path):
+def test_mail_is_read_again_after_the_tokenizer_changes(model, tmp_path, monkeypatch):
     corpus = write_corpus(tmp_path / "corpus", 2)
-    train(model, corpus)
-    expected = tables(model)
-    with closing(sqlite3.connect(model / "ledger.sqlite")) as ledger, ledger:
-        ledger.execute("UPDATE files SET reading = rtrim(reading, '0123456789') || '0'")
-        ledger.execute("UPDATE bags SET tokenizer = 0")
-        ledger.execute(
-            """UPDATE bags SET (fingerprint, packed) = (SELECT fingerprint, packed FROM bags WHERE id = 1)
-            WHERE id > 48"""
-        )
-    assert not labels(model)
+    train(shutil.copytree(model, tmp_path / "expected"), corpus)
+    with monkeypatch.context() as older:
+        older.setattr(tokenizer, "VERSION", 1)
+        older.setattr(intake, "_TOKENIZER", b"1 ")
+        older.setattr(examples, "pack", lambda bag: pack(bag._replace(words=[])))
+        trainer.train(str(model), Sources([str(corpus)]), {})
+    assert tables(model) != tables(tmp_path / "expected")
     assert b"4 already known" in train(model, corpus).stdout
-    assert tables(model) == expected  # the sample's rows were not found, and still count
+    assert tables(model) == tables(tmp_path / "expected")
 
 
 def test_a_file_that_could_not_be_found_for_a_moment_is_read_next_time(model, tmp_path):

@@ -17,6 +17,7 @@ from tests.model.mailboxes import (
     age,
     contents,
     exported,
+    holds_key,
     labels,
     learn,
     mbox,
@@ -50,7 +51,7 @@ def test_prune_by_age_and_by_count(tmp_path):
 
     assert b"Pruned 2 messages, leaving 3 ham, 3 spam" in prune("--older-than", "5w").stdout
     assert b"too little mail" in prune("--keep", 4, "--quiet").stderr
-    assert b"noteham400" not in b"".join(contents(model).values())
+    assert not holds_key(model, b"noteham400")
     assert b"4 left out" in train(model, corpus.rename(tmp_path / "renamed")).stdout
     assert labels(model).keys() == {"ham10", "ham20", "spam10", "spam20"}
     assert status(model)["messages"] == {"ham": 2, "spam": 2}
@@ -141,7 +142,9 @@ def test_each_field_of_an_export_is_checked(model):
         "date": ["today", float("nan"), 10**400],
         "corrected": [float("inf"), []],
         "tokenizer": [0, 1.5, 2**70],
-        "words": [["a"], "a " * 40_000, "\ud800"],
+        "own_date": ["today"],
+        "word_keys": [["a"], {"a": 1}, {"00" * 6: 40_000}, {"00" * 6: 0}, {"zz" * 6: 1}],
+        "history": [[], {"colour": 1}, {"lay": "two words"}, {"moved_at": "now"}, {"gone": "yes"}],
         "measurements": [[1], [-1] * len(record["measurements"]), None],
     }
     wrong_settings = [{"colour": 1}, {"alpha": "1"}, {"min_messages": 1.5}, {"vocabulary": [1]}, []]
@@ -156,7 +159,7 @@ def test_status_shows_path_counts_age_size_and_error_rates(model):
     age(model / "tables", 3)
     facts = status(model)
     assert (facts["path"], facts["messages"]) == (str(model), {"ham": 24, "spam": 24})
-    assert (facts["format"], facts["tokenizer"]) == (1, tokenizer.VERSION)
+    assert (facts["format"], facts["tokenizer"]) == (2, tokenizer.VERSION)
     assert facts["bytes"] == {
         "tables": len(tables(model)),
         "ledger": (model / "ledger.sqlite").stat().st_size,

@@ -2,7 +2,7 @@
 
 import random
 
-from tests.model.mailboxes import age, labels, mbox, message, stamped, train, write
+from tests.model.mailboxes import age, holds_key, labels, mbox, message, stamped, train, write
 from tests.support import mail
 
 
@@ -38,10 +38,10 @@ def test_in_an_mbox_the_from_line_says_when_mail_came(model, tmp_path):
 def test_waiting_mail_that_is_deleted_leaves_no_words(model, maildir):
     file = maildir.put("junk", 1, stamped(mail("quinceberry"), "spam"))
     train(model, maildir.path)
-    assert b"quinceberry" in (model / "ledger.sqlite").read_bytes()
+    assert holds_key(model, b"quinceberry")
     file.unlink()
     train(model, maildir.path)
-    assert b"quinceberry" not in (model / "ledger.sqlite").read_bytes()
+    assert not holds_key(model, b"quinceberry")
 
 
 def test_a_month_of_deliveries_moves_deletions_and_nightly_runs(model, maildir):
