@@ -62,9 +62,9 @@ class Model:
     def learn(self, label: str, raw: bytes | str) -> bool:
         """Correct the saved model at once. False if it already held the message under `label`."""
         example = example_of(as_message(raw))
-        new = corrections.learn(self.folder, label, [(example, None)], Workers(1))
+        before = corrections.learn(self.folder, label, [example])
         self._scorer = Scorer.open(self.folder)
-        return bool(new)
+        return not before[label]
 
 
 def open_model(folder: Path | None = None) -> Model:

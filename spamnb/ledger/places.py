@@ -33,8 +33,8 @@ def keys(ledger: Ledger, folder: int) -> set[int]:
 
 
 def memo_of(ledger: Ledger, place: int) -> bytes | None:
-    memo: bytes | None
-    (memo,) = ledger.execute("SELECT memo FROM places WHERE id = ?", (place,)).fetchone()
+    query = "SELECT memo FROM places WHERE id = ?"
+    memo: bytes | None = ledger.execute(query, (place,)).fetchone()[0]
     return memo
 
 
@@ -47,6 +47,15 @@ def save(
 
 def read_again(ledger: Ledger, place: int) -> None:
     ledger.execute("UPDATE places SET version = NULL, memo = NULL WHERE id = ?", (place,))
+
+
+def read_places_again(ledger: Ledger, message: int) -> None:
+    query = "UPDATE places SET version = NULL WHERE id IN (SELECT place FROM sightings WHERE message = ?)"
+    ledger.execute(query, (message,))
+
+
+def has_an_account(ledger: Ledger) -> bool:
+    return bool(ledger.execute("SELECT 1 FROM sightings WHERE in_account").fetchone())
 
 
 def drop(ledger: Ledger, numbers: list[int]) -> None:

@@ -107,12 +107,19 @@ def label_of(history: History) -> Label:
     return Label(LEARNED, history.lay, ACT if history.vouched else FOLDER)
 
 
-def after_learn(history: History, label: str, lies_as: str | None, now: float) -> History:
-    """`lies_as` is the label that the folders give it now, or None if that cannot be told."""
-    history = history._replace(said=label, said_at=now, said_blindly=not lies_as, pruned=False)
-    if lies_as in (None, history.lay):
-        return history
-    return history._replace(lay=lies_as, delivered=now, named=False, gone=False)
+def after_learn(history: History, label: str, copy: Copy, now: float) -> History:
+    """`copy` is the one that was given. Its label is None if we cannot tell where it lies."""
+    return history._replace(
+        said=label,
+        said_at=now,
+        said_blindly=copy.label is None,
+        lay=copy.label or history.lay,
+        named=history.named and copy.label in (None, history.lay),
+        delivered=now,
+        received=history.received if is_later(history.received, copy.received) else copy.received,
+        gone=False,
+        pruned=False,
+    )
 
 
 def after_forget(now: float) -> History:

@@ -1,24 +1,24 @@
 """Read back the verdict that a message was delivered with."""
 
-from spamnb.mail.message import Message
+import re
+
+from spamnb.mail.fields import split_fields
 from spamnb.mail.relays import is_outside_relay
+from spamnb.mail.stamp import header_end
 
-_OURS = ("x-spamnb", "x-bogosity")
-_LONGEST_LABEL = 40
+_VERDICT = r"[a-z0-9_-]{1,40}"
 
 
-def delivered_verdict(message: Message) -> str | None:
-    """In lower case. We write at the top, so any header lower than an outside relay's is the sender's."""
-    if not any(map(message.headers.__contains__, _OURS)):
+def delivered_verdict(raw: bytes) -> str | None:
+    """In lower case. We write at the top, so a header below an outside relay's is the sender's."""
+    header = raw[: header_end(raw)]
+    if b"X-Spamnb:" not in header and b"X-Bogosity:" not in header:
         return None
-    for name, value in message.fields:
-        if name in _OURS:
-            words = value.replace(";", " ").replace(",", " ").split()
-            return (
-                words[0].lower()
-                if words and words[0].isascii() and len(words[0]) <= _LONGEST_LABEL
-                else None
-            )
+    fields, _ = split_fields(header.decode(errors="replace"))
+    for name, value in fields:
+        if name in ("x-spamnb", "x-bogosity"):
+            verdict = re.match(_VERDICT, value.lower())
+            return verdict[0] if verdict else None
         if name == "received" and is_outside_relay(value):
             break
     return None

@@ -17,6 +17,9 @@ TOO_LITTLE_TRAINING = "too-little-training"
 # These are in log-odds.
 _CLEAR_MARGIN = 1.0
 _CORRESPONDENT_EVIDENCE = 10.0  # much ham comes from correspondents, and hardly any spam
+_MAY_BE_QUOTED = (
+    0.5  # a correspondent may be quoting spam, so this share of the evidence is dropped
+)
 _SPAM_CLASS = 1
 
 
@@ -115,7 +118,8 @@ class Scorer:
             wanted = self.classes.index(ruling.label)
             ruled[wanted] += max(self.step_towards(wanted, scores), 0.0)
         else:
-            ruled[_SPAM_CLASS] -= _CORRESPONDENT_EVIDENCE
+            quoted = max(spam_log_odds(scores), 0.0) * _MAY_BE_QUOTED
+            ruled[_SPAM_CLASS] -= _CORRESPONDENT_EVIDENCE + quoted
         return ruled
 
 

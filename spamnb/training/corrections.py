@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from spamnb.errors import UsageError
 from spamnb.ledger import bags, folders, labelling, messages, places, rule, sent
 from spamnb.ledger.opening import open_ledger
-from spamnb.ledger.rule import label_of
+from spamnb.ledger.rule import Copy, label_of
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.verdict import HAM, SPAM
 from spamnb.training.amending import amending
@@ -34,10 +34,13 @@ def learn(folder: str, label: str, examples: Iterable[Example]) -> Counter[str |
         messages.keep_for_undo(ledger, entries)
         now, lying = time.time(), labels_now(ledger, entries, classes)
         for entry, example in zip(entries, distinct, strict=True):
-            history = rule.after_learn(entry.history, label, lying.get(entry.digest), now)
+            copy = Copy(lying.get(entry.digest), received=example.date)
+            history = rule.after_learn(entry.history, label, copy, now)
             messages.save(ledger, [entry._replace(history=history)])
             keep_bag(ledger, entry, example)
             places.unsettle(ledger, entry.id)  # so that the next run notes where it lies
+            if history.lay != entry.history.lay:  # it has moved, and may be moved back unchanged
+                places.read_places_again(ledger, entry.id)
             if overlay and label_of(entry.history) != label_of(history):
                 overlay.correct(entry.digest, label)
                 if not many:

@@ -48,5 +48,5 @@ def example_from(stored: Stored, message: Message, bag: Bag) -> Example:
 
 def _example(stored: Stored, message: Message, packed: bytes) -> Example:
     digest, *former = digests(stored.raw)
-    date, verdict = message_date(message), delivered_verdict(message)
+    date, verdict = message_date(message), delivered_verdict(stored.raw)
     return Example(digest, packed, date, stored.standing, verdict, former[0] if former else None)

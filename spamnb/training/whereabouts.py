@@ -37,6 +37,9 @@ def labels_now(
         if (found := _search(ledger, folder, old_places, digests)) is None:
             return {}
         labels |= dict.fromkeys(found, folder.label)
+    if not places.has_an_account(ledger):  # then a new message lies in folders that we do not know
+        new = {entry.digest for entry in entries if not places.sightings_of(ledger, entry.id)}
+        labels = {d: label for d, label in labels.items() if d not in new or label != HAM}
     return labels
 
 

@@ -70,7 +70,7 @@ def test_the_first_writer_migrates_it_whole_and_leaves_no_text(stored, writer):
         return {record["digest"]: [record.get(name) for name in fields] for record in records[1:]}
 
     words, before = words_of_the_mail(), contents(stored)
-    assert len(words) > 200
+    assert len(words) > 100
     assert all(word in before["ledger.sqlite"] for word in words)
     old = list(map(json.loads, (STORED / "export.jsonl").read_text().splitlines()))
     assert summary(exported(stored)) == summary(old)

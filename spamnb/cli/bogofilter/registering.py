@@ -7,15 +7,12 @@ from spamnb.cli.bogofilter.flags import Call
 from spamnb.cli.bogofilter.reading import map_piped_mail, piped_paths
 from spamnb.cli.inputs import each_message, warn_of
 from spamnb.cli.terminal import counted
-from spamnb.features.tokenizer import Bag
+from spamnb.features.keys import unpack_counts
 from spamnb.scoring.verdict import HAM, SPAM
-from spamnb.stores.files import MailFile
 from spamnb.stores.omissions import Omissions
-from spamnb.stores.reading import Skipped, Stored
+from spamnb.stores.store import Skipped
 from spamnb.training.corrections import forget, learn
-from spamnb.training.examples import Example, example_of
-
-Placed = tuple[Example, str | None]
+from spamnb.training.examples import Example, read_example
 
 
 def register(call: Call) -> None:
@@ -25,22 +22,24 @@ def register(call: Call) -> None:
     if examples and call.has("sn"):
         learn(call.folder, SPAM if call.has("s") else HAM, examples)
     elif examples:
-        forget(call.folder, [example.digest for example, _ in examples])
+        forget(call.folder, [example.digest for example in examples])
     if call.has("v"):
-        words = {token for example, _ in examples for token in Bag.unpack(example.packed).tokens()}
+        words: set[int] = set()
+        for example in examples:
+            words.update(*unpack_counts(example.packed)[:2])
         line = f"# {counted(len(words), 'word')}, {counted(len(examples), 'message')}\n"
         with suppress(OSError):
             os.write(2, line.encode())
 
 
-def _from_paths(call: Call) -> list[Placed]:
+def _from_paths(call: Call) -> list[Example]:
     paths = call.paths or list(piped_paths())
-    return [placed for _, placed in each_message(_example, paths)] if paths else []
+    return [example for _, example in each_message(read_example, paths)] if paths else []
 
 
-def _from_standard_input(call: Call) -> list[Placed]:
+def _from_standard_input(call: Call) -> list[Example]:
     source, omissions, examples = call.input_file or "standard input", Omissions(), []
-    for result in map_piped_mail(_example):
+    for result in map_piped_mail(read_example):
         if isinstance(result, Skipped):
             omissions.add(source, result)
         else:
@@ -49,7 +48,3 @@ def _from_standard_input(call: Call) -> list[Placed]:
         raise omissions.as_error([source])
     warn_of(omissions)
     return examples
-
-
-def _example(file: MailFile | None, stored: Stored) -> Placed:
-    return example_of(stored.raw), file.folder if file else None

@@ -46,7 +46,7 @@ def _teach(folder: str, label: str | None, raw: bytes) -> bool:
     """Whether the model changed."""
     if label is None:
         return bool(_forget(folder, raw))
-    return bool(learn(folder, label, [(example_of(raw), None)], _IN_THIS_PROCESS))
+    return not learn(folder, label, [example_of(raw)])[label]
 
 
 def _teach_user(folder: str, label: str | None, raw: bytes) -> bool:
