@@ -32,25 +32,23 @@ def each_message(
         yield source, result
 
 
-def each_correction(
-    function: Callable[[Stored], Result], paths: Sequence[str]
-) -> Iterator[tuple[MailFile | None, Result]]:
-    """For `learn` and `forget`: each result, with its file if it has one. A piped mbox is split."""
+def each_correction(function: Callable[[Stored], Result], paths: Sequence[str]) -> Iterator[Result]:
+    """For `learn` and `forget`: each result. A piped mbox is split."""
     if paths:
-        for file, _, result in _each_named(function, paths, Workers()):
-            yield file if file.folder else None, result
+        for _, _, result in _each_named(function, paths, Workers()):
+            yield result
         return
     from spamnb.stores.bulk import result_for
     from spamnb.stores.piped import is_mbox
 
     head, rest = _standard_input()
     if not is_mbox(head):
-        yield None, function(Stored(_one_of(head, rest)))
+        yield function(Stored(_one_of(head, rest)))
         return
     results = (result_for(function, item) for item in read_chunks(chain([head], rest)))
     found = ((PIPE, f"{STANDARD_INPUT}:{n}", result) for n, result in enumerate(results, 1))
     for _, _, result in _usable(found, Omissions(), ["standard input"]):
-        yield None, result
+        yield result
 
 
 def only_message(path: str | None) -> bytes:

@@ -7,9 +7,9 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from spamnb.ledger import bags, messages, rule
+from spamnb.ledger import bags, folders, messages, rule
 from spamnb.ledger.database import Ledger
-from spamnb.ledger.folders import IN_THIS_RUN
+from spamnb.ledger.folders import IN_THIS_RUN, KnownFolder
 from spamnb.ledger.messages import Entry
 from spamnb.ledger.places import COPY_COLUMNS
 from spamnb.ledger.rule import Circumstances, Copy, Label, label_of
@@ -59,9 +59,11 @@ def settle(ledger: Ledger, wait_days: float) -> Outcome:
 
 
 def states_in_this_run(ledger: Ledger) -> Counter[str]:
-    query = f"""SELECT state, count(*) FROM messages
-        WHERE id IN (SELECT message FROM sightings JOIN {IN_THIS_RUN}) GROUP BY state"""
-    return Counter(dict(ledger.execute(query)))
+    return _count_in_this_run(ledger, "state")
+
+
+def labels_in_this_run(ledger: Ledger) -> Counter[str]:
+    return _count_in_this_run(ledger, "label")
 
 
 def unstamped_since(ledger: Ledger) -> tuple[float, int]:
@@ -70,6 +72,18 @@ def unstamped_since(ledger: Ledger) -> tuple[float, int]:
     (last,) = ledger.execute(f"SELECT max(delivered) {account} AND verdict NOT NULL").fetchone()
     (count,) = ledger.execute(f"SELECT count(*) {account} AND delivered > ?", (last,)).fetchone()
     return last or 0, count
+
+
+def unlearn(ledger: Ledger, folder: KnownFolder) -> None:
+    """Drop a folder, and the mail that was learned only for lying in it."""
+    query = f"""SELECT {messages.COLUMNS} FROM messages WHERE id IN (
+            SELECT message FROM sightings JOIN places ON places.id = place
+            GROUP BY message HAVING min(folder = ?)
+        )"""
+    only_there = [messages.entry_of(ledger, row) for row in ledger.execute(query, (folder.id,))]
+    folders.drop(ledger, folder)
+    messages.delete(ledger, [entry.id for entry in only_there if not entry.history.corrected])
+    ledger.ask_for_refit()
 
 
 def start_afresh(ledger: Ledger) -> None:
@@ -85,6 +99,12 @@ def finish_afresh(ledger: Ledger) -> None:
     messages.delete(ledger, [e.id for e in entries if e.id not in seen and not e.history.corrected])
     found_again = [e for e in entries if e.history.pruned and bags.has_bag(ledger, e.id)]
     messages.save(ledger, [entry.changed(pruned=False) for entry in found_again])
+
+
+def _count_in_this_run(ledger: Ledger, column: str) -> Counter[str]:
+    query = f"""SELECT {column}, count(*) FROM messages WHERE {column} NOT NULL
+        AND id IN (SELECT message FROM sightings JOIN {IN_THIS_RUN}) GROUP BY {column}"""
+    return Counter(dict(ledger.execute(query)))
 
 
 def _unsettled(ledger: Ledger) -> Iterator[list[_Found]]:

@@ -29,6 +29,9 @@ class FileStore:
     def folders(self) -> Sequence[Mailbox]:
         return self._plan
 
+    def bookmark(self, folder: Folder, last: bytes | None) -> bytes | None:
+        return None
+
     def places(self, folder: Folder, skipped: Counter[str]) -> Iterator[MailFile]:
         assert isinstance(folder, Mailbox)
         return (

@@ -77,6 +77,9 @@ class _Several:
     def folders(self) -> Sequence[Folder]:
         return [folder for folder, _ in self._folders.values()]
 
+    def bookmark(self, folder: Folder, last: bytes | None) -> bytes | None:
+        return self._folders[folder.address][1].bookmark(folder, last)
+
     def places(self, folder: Folder, skipped: Counter[str]) -> Iterator[Place]:
         _, store = self._folders[folder.address]
         for place in store.places(folder, skipped):

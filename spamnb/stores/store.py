@@ -97,6 +97,9 @@ class Store(Protocol):
     def folders(self) -> Sequence[Folder]:
         """Every folder once, also those that are left out. Raises if the store cannot be used."""
 
+    def bookmark(self, folder: Folder, last: bytes | None) -> bytes | None:
+        """Called before `places`, with what it gave in the last run. None for a folder on disk."""
+
     def places(self, folder: Folder, skipped: Counter[str]) -> Iterable[Place]:
         """All that the folder holds now. `skipped` counts the rest by reason."""
 

@@ -15,8 +15,10 @@ from spamnb.parallel.workers import Workers
 from spamnb.scoring.facts import Facts
 from spamnb.scoring.folder import LEDGER
 from spamnb.stores.omissions import Omissions
+from spamnb.stores.roles import BY_SKIP
 from spamnb.stores.sources import Sources
 from spamnb.stores.store import Folder, Store
+from spamnb.stores.texts.options import TextOptions
 from spamnb.training import notices
 from spamnb.training.intake import Intake
 from spamnb.training.intake import ProgressBar as ProgressBar
@@ -76,6 +78,7 @@ def train(
         if fresh:
             labelling.start_afresh(ledger)
 
+        _unlearn_skipped(ledger, store)
         listed = _known_folders(ledger, store)
         known = [each for _, each in listed]
         folders.begin_run(ledger, known)
@@ -85,6 +88,8 @@ def train(
         if fresh:
             labelling.finish_afresh(ledger)
         outcome = labelling.settle(ledger, settings.wait_days)
+        if fresh:
+            outcome.learned, outcome.relabelled = labelling.labels_in_this_run(ledger), 0
 
         sizes = folders.sizes(ledger)
         # Folders with no mail are a mistake the first time, and nothing unusual for cron later.
@@ -131,7 +136,8 @@ def last_sources(folder: str) -> Sources:
     """The files and folders that the model was last trained from, and that are still there."""
     with open_ledger(folder, write=False) as ledger:
         kept = ledger.fact("sources", {})
-    return Sources(*(list(filter(os.path.exists, kept.get(name, ()))) for name in _PATH_LISTS))
+    paths = {name: list(filter(os.path.exists, kept.get(name, ()))) for name in _PATH_LISTS}
+    return Sources(texts=TextOptions(*kept.get("texts", ())))._replace(**paths)
 
 
 def _accumulated(kept: Settings, changes: dict[str, Any], fresh: bool) -> dict[str, Any]:
@@ -140,8 +146,11 @@ def _accumulated(kept: Settings, changes: dict[str, Any], fresh: bool) -> dict[s
     lists = {}
     if classes is not None and not fresh:
         lists["classes"] = [*kept.classes, *Settings().changed({"classes": classes}).classes]
-    if skip:
-        lists["skip"] = [*kept.skip, *Settings().changed({"skip": skip}).skip]
+    if skip is not None:
+        names = Settings().changed({"skip": skip}).skip
+        lists["skip"] = (
+            [name for name in names if name != "off"] if "off" in names else [*kept.skip, *names]
+        )
     return changes | lists
 
 
@@ -151,6 +160,13 @@ def _with_mail(store: Store, sources: Sources) -> Store:
         if folder.label and next(iter(store.places(folder, omissions.skipped)), None):
             return store
     raise omissions.as_error(sources.paths)
+
+
+def _unlearn_skipped(ledger: Ledger, store: Store) -> None:
+    skipped = {folder.address for folder in store.folders() if folder.note == BY_SKIP}
+    for folder in folders.known(ledger):
+        if folder.address in skipped:
+            labelling.unlearn(ledger, folder)
 
 
 def _known_folders(ledger: Ledger, store: Store) -> list[tuple[Folder, KnownFolder]]:
@@ -167,4 +183,4 @@ def _remember(ledger: Ledger, sources: Sources) -> None:
         for name, paths in named.items()
     }
     if any(on_disk.values()):
-        ledger.set_fact("sources", on_disk)
+        ledger.set_fact("sources", on_disk | {"texts": list(sources.texts)})

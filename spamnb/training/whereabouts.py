@@ -21,7 +21,11 @@ def labels_now(
     """
     known = {folder.id: folder for folder in folders.known(ledger)}
     searched = [
-        folder for folder in known.values() if folder.label in classes and folder.label != HAM
+        folder
+        for folder in known.values()
+        if folder.label in classes
+        and folder.label != HAM
+        and not presence.is_saved_mail(folder.address)
     ]
     if not 0 < len(searched) <= _MOST_FOLDERS:
         return {}

@@ -91,7 +91,7 @@ def test_with_no_model_mail_still_passes_but_a_verdict_is_an_error(tmp_path):
 
 
 def test_a_crash_exits_3(sample_model, site):
-    (site / "fast_mail_parser.py").write_text("raise KeyError")
+    (site / "xxhash.py").write_text("raise KeyError")
     assert "internal error" in one_line(run(sample_model, stdin=mail(), code=3))
 
 

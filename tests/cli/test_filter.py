@@ -106,7 +106,7 @@ def test_mail_past_the_size_limit_delivers_as_unsure(sample_model):
 
 
 def test_a_noisy_broken_library_delivers_as_unsure(sample_model, site):
-    (site / "fast_mail_parser.py").write_text("import os; os.write(2, b'noise'); raise KeyError")
+    (site / "xxhash.py").write_text("import os; os.write(2, b'noise'); raise KeyError")
     assert stamped(sample_model, SPAM.read_bytes()).startswith("unsure; reason=internal-error;")
 
 
@@ -149,5 +149,5 @@ def test_no_environment_is_needed(sample_model):
 @pytest.mark.parametrize("command", ["filter", "classify"])
 def test_a_delivery_imports_nothing_heavy(sample_model, command):
     imported = imported_by(SPAMNB, command, "--model", sample_model)
-    assert "fast_mail_parser" in imported
+    assert "xxhash" in imported
     assert not imported & HEAVY

@@ -57,7 +57,7 @@ def test_training_goes_on_from_all_that_it_held(stored, tmp_path, source):
 def words_of_the_mail():
     records = map(json.loads, (STORED / "export.jsonl").read_text().splitlines()[1:])
     words = {word for record in records for word in record.get("words", "").split()}
-    ours = " ".join(schema.STATEMENTS + Facts._fields + History._fields).lower()
+    ours = " ".join(schema.STATEMENTS + Facts._fields + History._fields + ("settings",)).lower()
     return {word.encode() for word in words if len(word) > 6 and word not in ours}
 
 

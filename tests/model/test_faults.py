@@ -302,7 +302,7 @@ def test_a_damaged_ledger_is_reported_and_never_reset(model, damage):
 
 @pytest.mark.parametrize(
     "text",
-    [token_key(b"choir").to_bytes(KEY_BYTES, "little"), b"learnedham", b'"threshold": 4'],
+    [token_key(b"the").to_bytes(KEY_BYTES, "little"), b"learnedham", b'"threshold": 4'],
     ids=["bag", "label", "setting"],
 )
 def test_damage_inside_a_row_is_neither_fitted_nor_exported(model, tmp_path, text):

@@ -202,3 +202,16 @@ def test_train_speaks_once_of_a_vanished_folder_and_of_a_missing_header(model, m
     assert b"4 messages carry no X-Spamnb" in train(model, "--quiet", maildir.path).stderr
     maildir.put("inbox", 6, message("ham", 6))
     assert not train(model, "--quiet", maildir.path).stderr
+
+
+def test_a_folder_that_is_mostly_spam_is_named_and_skip_unlearns_it(large_model, maildir):
+    maildir.put("junk", 0, message("spam", 0))
+    for n in range(1000, 1030):
+        write(maildir.path / f".Old stuff/cur/{n}:2,S", message("spam", n))
+    done = train(large_model, maildir.path)
+    assert b"30 set aside" in done.stdout
+    assert b"mostly spam" in done.stderr
+    assert b".Old stuff" in done.stderr
+    assert b"850 ham" in train(large_model, maildir.path, "--skip", "Old stuff").stdout
+    assert b"850 ham" in train(large_model, maildir.path).stdout
+    assert b"880 ham" in train(large_model, maildir.path, "--skip", "off").stdout

@@ -165,8 +165,7 @@ def test_status_shows_path_counts_age_size_and_error_rates(model):
         "ledger": (model / "ledger.sqlite").stat().st_size,
     }
     text = spamnb("status", "--model", model).stdout.decode()
-    lost, missed = facts["expected_errors"]["ham_lost"], facts["expected_errors"]["spam_missed"]
-    assert f"{lost:.2%} of ham lost, {missed:.2%} of spam missed" in text
+    assert f"{round(facts['expected_errors']['spam_missed'] * 24)} of 24 spam missed (" in text
     assert all(part in text for part in (str(model), "24 ham, 24 spam", "3 days ago", "MB"))
 
 

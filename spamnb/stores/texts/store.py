@@ -66,6 +66,9 @@ class TextStore:
     def folders(self) -> Sequence[TextFolder]:
         return self._folders
 
+    def bookmark(self, folder: Folder, last: bytes | None) -> bytes | None:
+        return None
+
     def places(self, folder: Folder, skipped: Counter[str]) -> Iterator[TextFile]:
         assert isinstance(folder, TextFolder)
         for path in folder.files(skipped):
