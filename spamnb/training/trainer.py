@@ -136,8 +136,10 @@ def last_sources(folder: str) -> Sources:
     """The files and folders that the model was last trained from, and that are still there."""
     with open_ledger(folder, write=False) as ledger:
         kept = ledger.fact("sources", {})
-    paths = {name: list(filter(os.path.exists, kept.get(name, ()))) for name in _PATH_LISTS}
-    return Sources(texts=TextOptions(*kept.get("texts", ())))._replace(**paths)
+    corpora, spam, ham, unlabelled = (
+        list(filter(os.path.exists, kept.get(name, ()))) for name in _PATH_LISTS
+    )
+    return Sources(corpora, spam, ham, unlabelled, TextOptions(*kept.get("texts", ())))
 
 
 def _accumulated(kept: Settings, changes: dict[str, Any], fresh: bool) -> dict[str, Any]:
