@@ -1,1 +1,1 @@
-"""An account on an IMAP server. Only `connection` imports IMAPClient."""
+"""An account on an IMAP server. `url`, `secret` and `keywords` do without IMAPClient."""

@@ -27,6 +27,8 @@ class Connection:
         self.url, self._secret = url, secret
         self._client: Any = None
         self._selected: tuple[str, int, bool] | None = None
+        self.takes_keywords = False
+        """Whether the selected folder would keep a new keyword."""
 
     @contextmanager
     def talking(self) -> Iterator[Any]:
@@ -42,6 +44,9 @@ class Connection:
                 f"{self.url.host} refused a command ({_quoted(error)}); "
                 "check the account's quota and rights, and try again"
             ) from None
+        except BaseException:
+            self.close()  # interrupted in the middle of an answer
+            raise
 
     def close(self) -> None:
         client, self._client, self._selected = self._client, None, None
@@ -59,6 +64,7 @@ class Connection:
         with self.talking() as client:
             status: dict[bytes, Any] = client.select_folder(folder, readonly=not writable)
         self._selected = folder, status[b"UIDVALIDITY"], writable
+        self.takes_keywords = b"\\*" in status.get(b"PERMANENTFLAGS", [b"\\*"])
         return status
 
     def return_to(self, folder: str, validity: int, writable: bool = False) -> None:
@@ -119,12 +125,12 @@ class Connection:
                 "check the host's name, or set SSL_CERT_FILE to the certificate of its issuer"
             ) from None
         except (OSError, UnicodeError, IMAPClient.AbortError) as error:
-            raise DisconnectedError(
+            raise UnavailableError(
                 f"cannot connect to {where} ({_quoted(error)}); check the host's name, the network "
                 "and the port, which is usually 993 for imaps:// and 143 for imap://"
             ) from None
         except IMAPClient.Error as error:
-            raise DisconnectedError(
+            raise UnavailableError(
                 f"{where} does not offer IMAP with TLS ({_quoted(error)}), so no password was sent; "
                 "check the port, or try imaps://"
             ) from None

@@ -4,11 +4,11 @@ from spamnb.errors import SpamnbError, UnavailableError
 
 
 class LoginError(SpamnbError, PermissionError):
-    """There is no secret, or the server refused it. Trying again could lock the account."""
+    """The server refused the secret. Trying again could lock the account."""
 
 
 class DisconnectedError(UnavailableError):
-    """The server is out of reach for now."""
+    """A connection that worked does so no longer."""
 
 
 class RefusedError(UnavailableError):

@@ -2,8 +2,7 @@
 
 import os
 
-from spamnb.errors import UsageError
-from spamnb.stores.imap.errors import LoginError
+from spamnb.errors import UnavailableError, UsageError
 from spamnb.stores.imap.url import Url
 
 
@@ -48,7 +47,7 @@ def _first_line(command: str, option: str) -> str:
     line = done.stdout.partition(b"\n")[0].removesuffix(b"\r")
     if done.returncode or not line:
         fault = f"exited with status {done.returncode}" if done.returncode else "printed nothing"
-        raise LoginError(f"the {option} {fault}; run it by itself to see why")
+        raise UnavailableError(f"the {option} {fault}; run it by itself to see why")
     return line.decode(errors="replace")
 
 
