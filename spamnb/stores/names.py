@@ -1,5 +1,6 @@
 """What the name of a mail folder, or of a Gmail label, says about the mail in it."""
 
+import os
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -9,9 +10,13 @@ INBOX, ARCHIVE, JUNK, TRASH, DRAFTS, SENT = "inbox", "archive", "junk", "trash",
 ALL = "all"  # a view of the other folders
 UNREAD, CHAT = "unread", "chat"  # only as Gmail's labels
 
+_TABLE = os.path.join(os.path.dirname(__file__), "folder_names.txt")
+_NOT_GMAILS = {"junk", "junk mail", "junk email", "junk e-mail", "bulk", "bulk mail", "templates"}
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 _MBOX = (".mbox", ".mbx")
 _MBOX_ENDINGS = tuple(mbox + packed for mbox in _MBOX for packed in ("", *_COMPRESSED))
+# A curly apostrophe, and the invisible marks that set the direction of writing.
+_TYPOGRAPHY = str.maketrans("\u2019", "'", "\u200e\u200f\u202a\u202b\u202c")
 _SUBFOLDERS = (".sbd", ".directory")
 _JUNK_WORDS = {
     "spam",
@@ -29,7 +34,7 @@ _DENIALS = {"no", "non", "not", "anti", "kein"}
 
 def role(name: str) -> str | None:
     """That of the last name in `INBOX.Junk` or `[Gmail]/Spam`."""
-    found = _roles().get(_last(name))
+    found = _roles().get(levels(name)[-1])
     return None if found in (UNREAD, CHAT) else found
 
 
@@ -40,18 +45,13 @@ def is_role_name(name: str) -> bool:
 
 def gmail_role(label: str) -> str | None:
     """Gmail's own labels are fewer: Junk or Work/Spam is a label that the user made."""
-    from spamnb.stores.role_names import NOT_GMAILS
-
     name = _folded(label)
-    return None if name in NOT_GMAILS else _roles().get(name)
+    return None if name in _NOT_GMAILS else _roles().get(name)
 
 
 def names_of(wanted: str) -> list[str]:
     """Every known name of a role, as mail programs spell it."""
-    from spamnb.stores.role_names import NAMES
-
-    found = (name for language in NAMES.values() for name in language.get(wanted, "").split("|"))
-    return list(dict.fromkeys(filter(None, found)))
+    return list(dict.fromkeys(name for found, name in _table() if found == wanted))
 
 
 def hints_at_junk(name: str) -> bool:
@@ -92,19 +92,22 @@ def has_mbox_suffix(name: str) -> bool:
 
 
 @cache
+def _table() -> list[tuple[str, str]]:
+    """Each role and name, from lines such as `junk: Junk | Spam`."""
+    with open(_TABLE, encoding="utf-8") as file:
+        rows = [line.partition(":") for line in file if line[0].isalpha()]
+    return [(found, name.strip()) for found, _, some in rows for name in some.split("|")]
+
+
+@cache
 def _roles() -> dict[str, str]:
-    every = (INBOX, ARCHIVE, JUNK, TRASH, DRAFTS, SENT, ALL, UNREAD, CHAT)
-    return {_folded(name): found for found in every for name in names_of(found)}
-
-
-def _last(name: str) -> str:
-    return levels(name)[-1]
+    return {_folded(name): found for found, name in _table()}
 
 
 def _folded(name: str) -> str:
     """The same for any letter case, Unicode form and spacing, and for Turkish's four letters i."""
     folded = normalize("NFKC", name).casefold().replace("i\u0307", "i").replace("\u0131", "i")
-    return " ".join(normalize("NFKC", folded).split())
+    return " ".join(normalize("NFKC", folded.translate(_TYPOGRAPHY)).split())
 
 
 def _from_imap(name: str) -> str:
