@@ -26,6 +26,7 @@ class Omissions:
         if self.refused:
             return BadInputError("{}: {}".format(*self.refused[0]))
         skipped = f" (skipped: {self.summary()})" if self.skipped else ""
-        return MissingInputError(
-            f"there is no mail in {', '.join(paths[:3])}{skipped}; check the path"
-        )
+        remedy = "check the path"
+        if "not mail" in self.skipped:
+            remedy += ", and to train on plain texts add --text"
+        return MissingInputError(f"there is no mail in {', '.join(paths[:3])}{skipped}; {remedy}")

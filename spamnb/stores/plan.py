@@ -23,11 +23,14 @@ def plan_files(
     named: Mapping[str, Sequence[str]],
     classes: Sequence[str],
     skip: Sequence[str],
+    needs_junk: bool,
 ) -> list[Mailbox]:
     """`named` gives the paths of --spam, --ham and --unlabelled, by label."""
     for path in (*corpora, *(path for paths in named.values() for path in paths)):
         stat_input(path)
-    plans = [(path, False, _plan_corpus(path, named, classes, skip)) for path in corpora]
+    plans = [
+        (path, False, _plan_corpus(path, named, classes, skip, needs_junk)) for path in corpora
+    ]
     plans += [
         (path, True, plan_named(path, label, skip)) for label in named for path in named[label]
     ]
@@ -60,10 +63,14 @@ def _as_one(picked: list[Mailbox]) -> Mailbox:
 
 
 def _plan_corpus(
-    path: str, named: Mapping[str, Sequence[str]], classes: Sequence[str], skip: Sequence[str]
+    path: str,
+    named: Mapping[str, Sequence[str]],
+    classes: Sequence[str],
+    skip: Sequence[str],
+    needs_junk: bool,
 ) -> list[Mailbox]:
     try:
-        return plan_corpus(path, classes, skip, needs_junk=not named["spam"])
+        return plan_corpus(path, classes, skip, needs_junk)
     except BadInputError as error:
         if not named["spam"] and not named["ham"]:
             raise

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from spamnb.errors import MissingInputError
 from spamnb.parallel.workers import Workers
 from spamnb.stores.file_store import FileStore
+from spamnb.stores.imap.secret import Secret
+from spamnb.stores.imap.url import is_url
 from spamnb.stores.plan import plan_files
 from spamnb.stores.store import Change, Folder, Place, Progress, Result, Skipped, Store, Stored
 from spamnb.stores.texts.options import TextOptions
@@ -20,6 +22,8 @@ class Sources(NamedTuple):
     ham: Sequence[str] = ()
     unlabelled: Sequence[str] = ()
     texts: TextOptions = TextOptions()
+    secret: Secret | None = None
+    """For IMAP accounts."""
 
     @property
     def paths(self) -> list[str]:
@@ -33,17 +37,27 @@ class Sources(NamedTuple):
     ) -> Store:
         """`classes` must be in some corpus; `kept_classes` count where a corpus has them."""
         every_class = [*kept_classes, *classes]
-        texts, files = self._split(self.texts.holds_texts)
+        needs_junk = not self.spam and not every_class
+        urls, on_disk = self._split(is_url)
+        texts, files = on_disk._split(self.texts.holds_texts)
         stores: list[Store] = []
         if files.paths:
-            stores.append(FileStore(plan_files(files.corpora, files._named(), every_class, skip)))
+            plan = plan_files(files.corpora, files._named(), every_class, skip, needs_junk)
+            stores.append(FileStore(plan))
+        if urls.paths:
+            from spamnb.stores.imap.store import open_accounts  # IMAPClient is slow to import
+
+            secret = self.secret or Secret()
+            stores.append(
+                open_accounts(urls.corpora, urls._named(), every_class, skip, secret, needs_junk)
+            )
         if texts.paths:
             from spamnb.stores.texts.store import TextStore
 
             stores.append(TextStore(texts.corpora, texts._named(), self.texts, every_class))
         store = stores[0] if len(stores) == 1 else _Several(stores)
         for name in classes:
-            if all(folder.label != name for folder in store.folders()):
+            if all(name not in _labels(folder) for folder in store.folders()):
                 raise MissingInputError(f"no corpus has a folder named {name}; check --class")
         return store
 
@@ -59,9 +73,14 @@ class Sources(NamedTuple):
                 [path for path in paths if (path in chosen) == wanted]
                 for paths in (self.corpora, self.spam, self.ham, self.unlabelled)
             )
-            return Sources(corpora, spam, ham, unlabelled, self.texts)
+            return Sources(corpora, spam, ham, unlabelled)
 
         return only(True), only(False)
+
+
+def _labels(folder: Folder) -> Sequence[str | None]:
+    """A table has those of its rows."""
+    return getattr(folder, "labels", [folder.label])
 
 
 class _Several:
