@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 
 import click
 
+from spamnb.cli import login
 from spamnb.cli.inputs import expand
 from spamnb.cli.texts import labelled_texts
+from spamnb.stores.imap.secret import Secret
 from spamnb.stores.sources import Sources
 from spamnb.stores.store import Progress
 from spamnb.stores.texts.options import TextOptions
@@ -91,6 +93,7 @@ sources = _together(
         help="Leave out the folder NAME, and those in it. With off, take them all again.",
     ),
     labelled_texts,
+    login.options,
 )
 vocabulary = _together(
     click.option(
@@ -151,7 +154,8 @@ def take_sources(given: dict[str, Any]) -> Sources:
     """Remove the named mail from a command's options."""
     spam, ham, unlabelled = (expand(given.pop(name, ())) for name in ("spam", "ham", "unlabelled"))
     texts = TextOptions(*(given.pop(name) for name in TextOptions._fields))
-    return Sources(given.pop("corpora"), spam, ham, unlabelled, texts)
+    secret = Secret(given.pop("password_command"), given.pop("token_command"))
+    return Sources(given.pop("corpora"), spam, ham, unlabelled, texts, secret)
 
 
 def setting_changes(given: dict[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from spamnb.stores.bulk import map_mail
 from spamnb.stores.files import files_in
 from spamnb.stores.growth import checksum, grew_only
 from spamnb.stores.mail_file import Holds, MailFile, spelled
-from spamnb.stores.reading import Piece, is_plain_mbox, read_piece
+from spamnb.stores.reading import is_plain_mbox, read_whole
 from spamnb.stores.store import Change, Folder, Place, Progress, Result, Skipped, Stored
 from spamnb.stores.tree import Kind, Mailbox
 
@@ -87,6 +87,5 @@ def count_messages(mailbox: Mailbox) -> int | None:
         if file.holds is Holds.ONE:
             count += 1
         else:
-            items = read_piece(Piece(file, 0, file.size))
-            count += sum(isinstance(item, Stored) for item in items)
+            count += sum(isinstance(item, Stored) for item in read_whole(file))
     return count

@@ -1,8 +1,8 @@
 """The marks that mail programs write into a stored message, told from a sender's imitations.
 
-Every server puts a Received field on top of what the sender wrote. So the marks at the very top of
-a header, where Thunderbird and Gmail write theirs, are the store's. mutt, Alpine and Dovecot write
-theirs at the end, as a sender can too. Those can only hold a message back from being ham.
+Every server puts a Received field on top of what the sender wrote. So the marks above the first
+one, where Thunderbird and Gmail write theirs, are the store's. mutt, Alpine and Dovecot write theirs
+at the header's end, as a sender can too. Those can only hold a message back from being ham.
 """
 
 import re
@@ -12,10 +12,9 @@ from spamnb.stores.marks import DELETED, DRAFT, Marks, junk_mark
 
 UNMARKED = Marks()
 
-_STORES_FIELDS = (
-    *(b"x-mozilla-", b"x-account-key:", b"x-uidl:", b"x-gm-thrid:", b"x-gmail-labels:"),
-    *(b"status:", b"x-status:", b"x-keywords:", b"x-uid:", b"x-imap:", b"x-imapbase:"),
-    *(b"content-length:", b"lines:", b"x-label:"),
+_FIELDS_AT_THE_END = (
+    *(b"status:", b"x-status:", b"x-keywords:", b"x-uid:", b"x-imapbase:", b"x-label:"),
+    *(b"content-length:", b"lines:"),
 )
 _FOLDS = (b" ", b"\t")
 _MOZILLA_READ, _MOZILLA_REPLIED, _MOZILLA_EXPUNGED = 0x1, 0x2, 0x8
@@ -25,45 +24,43 @@ _APPLE_JUNK, _APPLE_NOT_JUNK = 1 << 24, 1 << 25
 
 
 def top_fields(raw: bytes) -> bytes:
-    """The store's own fields at the start of a message."""
-    end = 0
-    while raw[end : end + 16].lower().startswith(_STORES_FIELDS) or (
-        end and raw.startswith(_FOLDS, end)
-    ):
-        end = raw.find(b"\n", end) + 1 or len(raw)
-    return raw[:end]
+    """The part of a header that was written after delivery, or all of it if no server saw it."""
+    header = raw[: header_end(raw)]
+    received = (b"\n" + header.lower()).find(b"\nreceived:")
+    return header if received < 0 else header[:received]
 
 
-def marks_at_top(raw: bytes) -> Marks:
-    """The marks that no sender can have written."""
-    fields = top_fields(raw)
-    if not fields:
+def marks_at_top(top: bytes) -> Marks:
+    """The marks among the `top_fields`."""
+    if b"Status:" not in top and b"-Key" not in top:
         return UNMARKED
-    status = _bits(fields, b"X-Mozilla-Status")
-    marks = _status_marks(fields) if status is None else _mozilla_marks(fields, status)
-    return marks._replace(junk=_junk_mark(fields))
+    if (status := _bits(top, b"X-Mozilla-Status")) is not None:
+        marks = _mozilla_marks(top, status)
+    elif top.startswith(b"X-Status:") or _has_status(top):
+        marks = _status_marks(top)
+    else:
+        marks = UNMARKED
+    return marks._replace(junk=_junk_mark(top))
 
 
 def marks_in_mbox(raw: bytes, as_ham: bool) -> Marks:
     """`as_ham` says that the message lies in a folder of wanted mail."""
-    if _is_folder_data(raw):
-        return Marks("not mail")
-    marks = marks_at_top(raw)
-    if not as_ham or b"X-Mozilla-Status:" in top_fields(raw):
+    top = top_fields(raw)
+    if b"FOLDER INTERNAL DATA" in top and field_value(top, b"X-IMAP"):
+        return Marks("not mail")  # the first entry, in which an IMAP server keeps its counters
+    marks = marks_at_top(top)
+    if not as_ham or b"X-Mozilla-Status:" in top:
         return marks
-    header = raw[: header_end(raw)]
-    if b"Status:" not in header and b"X-UID:" not in header:
+    rest = raw[len(top) : header_end(raw)]
+    if b"Status:" not in rest and b"X-UID:" not in rest:
         return marks
-    fields = _end_fields(header)
-    left_out = marks.left_out
-    # The programs that write there never write X-Status or X-Keywords alone.
-    if field_value(fields, b"Status") is not None or field_value(fields, b"X-UID"):
-        left_out = left_out or _status_marks(fields).left_out
-        if _junk_mark(fields) and not marks.junk:
-            left_out = left_out or "marked as junk"
-    else:
-        fields = header
-    return marks._replace(left_out=left_out, read=marks.read and _status_marks(fields).read)
+    end = _end_fields(rest)
+    if not _has_status(end):
+        return marks._replace(read=marks.read and _status_marks(rest).read)
+    doubted = _status_marks(end)
+    as_junk = "marked as junk" if _junk_mark(end) and marks.junk is None else None
+    left_out = marks.left_out or doubted.left_out or as_junk
+    return marks._replace(left_out=left_out, read=marks.read and doubted.read)
 
 
 def marks_in_plist(plist: bytes) -> Marks:
@@ -79,12 +76,9 @@ def marks_in_plist(plist: bytes) -> Marks:
     )
 
 
-def _is_folder_data(raw: bytes) -> bool:
-    """Whether this is the made-up first message in which an IMAP server keeps its counters."""
-    if b"FOLDER INTERNAL DATA" not in raw[:512]:
-        return False
-    header = raw[: header_end(raw)]
-    return bool(field_value(header, b"X-IMAP")) and field_value(header, b"Received") is None
+def _has_status(fields: bytes) -> bool:
+    """The programs that write X-Status write one of these two with it."""
+    return any(field_value(fields, name) is not None for name in (b"Status", b"X-UID"))
 
 
 def _end_fields(header: bytes) -> bytes:
@@ -92,7 +86,7 @@ def _end_fields(header: bytes) -> bytes:
     lines = header.splitlines(keepends=True)
     start = len(lines)
     for number in reversed(range(len(lines))):
-        if lines[number].lower().startswith(_STORES_FIELDS):
+        if lines[number].lower().startswith(_FIELDS_AT_THE_END):
             start = number
         elif not lines[number].startswith(_FOLDS):
             break

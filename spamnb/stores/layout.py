@@ -10,7 +10,7 @@ from spamnb.errors import BadInputError, MissingInputError
 from spamnb.stores import formats, maildir, names, takeout
 from spamnb.stores.files import files_in
 from spamnb.stores.marks import Rule
-from spamnb.stores.reading import Piece, read_piece
+from spamnb.stores.reading import read_whole
 from spamnb.stores.roles import BY_SKIP, SENT_LABEL, UNLABELLED, folder_use
 from spamnb.stores.store import Stored
 from spamnb.stores.tree import (
@@ -236,7 +236,7 @@ def _plan_takeout(path: str, mboxes: list[Mailbox], skip: Sequence[str]) -> list
 def _gmail_labels(mailbox: Mailbox) -> Iterator[list[str]]:
     """Those of each message."""
     for file in files_in(mailbox, Counter()):
-        for number, item in enumerate(read_piece(Piece(file, 0, file.size))):
+        for number, item in enumerate(read_whole(file)):
             if isinstance(item, Stored):
                 yield takeout.labels_of(item.raw) or []
             elif item.refused and number == 0:

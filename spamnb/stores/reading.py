@@ -28,8 +28,8 @@ class Piece(NamedTuple):
 
 # Also what a cluster's worker says if it lacks the mount.
 _NOT_FOUND = Skipped("moved or removed", False, try_again=True)
-PIPE = MailFile("-", holds=Holds.STREAM)
-_ONE_MESSAGE = MailFile("-", holds=Holds.ONE, marks=Marks())
+_PIPE = MailFile("-", holds=Holds.STREAM)
+_SINGLE = MailFile("-", holds=Holds.ONE, marks=Marks())
 
 
 def batches(starts: Iterable[tuple[MailFile, int]]) -> Iterator[list[Piece]]:
@@ -45,6 +45,10 @@ def batches(starts: Iterable[tuple[MailFile, int]]) -> Iterator[list[Piece]]:
                 batch, size = [], 0
     if batch:
         yield batch
+
+
+def read_whole(file: MailFile) -> Iterator[Stored | Skipped]:
+    return read_piece(Piece(file, 0, file.size))
 
 
 def read_piece(piece: Piece) -> Iterator[Stored | Skipped]:
@@ -69,12 +73,12 @@ def read_stream(stream: BinaryIO) -> Iterator[Stored | Skipped]:
 
 
 def read_chunks(chunks: Iterator[bytes]) -> Iterator[Stored | Skipped]:
-    return unwrap_all(chunks, PIPE)
+    return unwrap_all(chunks, _PIPE)
 
 
 def one_message(data: bytes) -> bytes:
     """The message in `data`, unwrapped but never split."""
-    item = next(unwrap_all(iter([data]), _ONE_MESSAGE))
+    item = next(unwrap_all(iter([data]), _SINGLE))
     if isinstance(item, Stored):
         return item.raw
     if item.refused:

@@ -57,7 +57,7 @@ def unwrap_single(data: bytes, file: MailFile) -> Stored | Skipped:
     elif plist:
         marks = flags.marks_in_plist(plist)
     else:
-        marks = flags.marks_at_top(raw) if file.rule.label else flags.UNMARKED
+        marks = flags.marks_at_top(flags.top_fields(raw)) if file.rule.label else flags.UNMARKED
     return _stored(raw, file, file.rule, marks, file.modified)
 
 
