@@ -48,11 +48,9 @@ def fit_calibration(held_out: Floats, labels: Labels, prior: str | float = "data
     return Calibration(slope / spread, shift - slope * centre / spread)
 
 
-def prior_shift(
-    share: float, labels: Labels, prior: str | float, least_spam: float = _LEAST_SPAM
-) -> float:
+def prior_shift(share: float, labels: Labels, prior: str | float) -> float:
     """What to add to log-odds that hold where `share` of mail is spam, to make them hold for `prior`."""
-    wanted = float(np.clip(share, least_spam, _MOST_SPAM))
+    wanted = float(np.clip(share, _LEAST_SPAM, _MOST_SPAM))
     if prior != "data":
         wanted = float(np.exp(log_prior(memberships(labels), prior)[SPAM]))
     return _logit(wanted) - _logit(share)

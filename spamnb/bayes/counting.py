@@ -9,9 +9,8 @@ the probability that went to wrong classes (discriminative frequency estimation)
     weight(token, class) = scale(token) × log(count(token, class) / count(token, ham))
 """
 
-from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,72 +29,90 @@ _NEGLIGIBLE_ERROR = 0.03
 _SMALLEST_BATCH, _LARGEST_BATCH, _BATCH_SHARE = 4, 256, 1 / 24
 _SCALE_SMOOTHING = 1.5
 _UNSEEN_SCALE = 1.0
+_SMALLEST_ALPHA = 1e-30  # that single precision can hold
 
 
-class Pass(NamedTuple):
-    held_out: Floats
-    """The scores of the messages that came last, from before any of them was counted."""
-    errors: Floats
-    """For every message; 0 where it is negligible."""
+class Messages:
+    """Labelled rows of a matrix, laid out to be read a few at a time."""
 
-
-class Counter:
-    """Counts one set of labelled messages, in any order and with any of them left out."""
-
-    def __init__(self, matrix: csr_array, labels: Labels, lengths: Labels, alpha: float) -> None:
+    def __init__(self, matrix: csr_array, labels: Labels, lengths: Labels) -> None:
         """`lengths` are the messages' numbers of tokens, with any that the matrix leaves out."""
-        self._labels, self._lengths, self._alpha = labels, lengths, alpha
-        self._sizes = np.diff(matrix.indptr)
+        self.labels, self._lengths, self._sizes = labels, lengths, np.diff(matrix.indptr)
+        self.table_shape = max(int(labels.max()), SPAM) + 1, matrix.shape[1]
+        """A row a class and a column a token."""
         # Joining views takes a tenth of the time that SciPy needs to pick a few rows.
         self._rows = [matrix.indices[start:end] for start, end in pairwise(matrix.indptr.tolist())]
-        self._shape = max(int(labels.max()), SPAM) + 1, matrix.shape[1]
 
-    def one_pass(self, first: Labels, last: Labels, scale: Table, trusted: Flags) -> Pass:
-        """Count the trusted rows of `first`, and then those of `last`."""
-        counts = np.full(self._shape, self._alpha)
-        weights = np.zeros((self._shape[0] - 1, self._shape[1]), np.float32)
-        errors = np.zeros(len(self._labels))
-
-        def count(rows: Labels) -> None:
-            errors[rows] = self._errors(rows, weights)
-            surprising = rows[(errors[rows] > 0) & trusted[rows]]
-            if len(surprising):
-                tokens = self._add(counts, surprising, errors[surprising])
-                changed = counts.take(tokens, axis=1)
-                weights[:, tokens] = np.log(changed[1:] / changed[0]) * scale.take(tokens)
-
-        for rows in _growing_batches(first, 0):
-            count(rows)
-        held_out = np.vstack([self._scores(rows, weights) for rows in _blocks(last)])
-        for rows in _growing_batches(last, len(first)):
-            count(rows)
-        return Pass(held_out, errors)
-
-    def totals(self, amounts: Floats) -> Floats:
+    def totals(self, amounts: NDArray[Any]) -> Table:
         """By class and token, the sum of the amounts of the messages that hold it."""
-        totals = np.zeros(self._shape)
+        totals = np.zeros(self.table_shape, np.float32)
         for rows in _blocks(amounts.nonzero()[0]):
-            self._add(totals, rows, amounts[rows])
+            self.add(totals, rows, amounts[rows])
         return totals
 
-    def _errors(self, rows: Labels, weights: Table) -> Floats:
-        scores, own = self._scores(rows, weights), (np.arange(len(rows)), self._labels[rows])
-        scores[own] -= _MARGIN
-        errors = 1 - probabilities(scores)[own]
-        return errors * (errors > _NEGLIGIBLE_ERROR)
-
-    def _scores(self, rows: Labels, weights: Table) -> Floats:
-        return balanced_scores(weights, self._tokens(rows), self._sizes[rows], self._lengths[rows])
-
-    def _add(self, counts: Floats, rows: Labels, amounts: Floats) -> Labels:
+    def add(self, counts: Table, rows: Labels, amounts: NDArray[Any]) -> Labels:
         """Add each row's amount to its tokens' counts in its class. Gives those tokens."""
         tokens, sizes = self._tokens(rows), self._sizes[rows]
-        cells = tokens + (self._labels[rows] * self._shape[1]).repeat(sizes)
-        np.add.at(counts.ravel(), cells, amounts.repeat(sizes))
+        cells = tokens + (self.labels[rows] * self.table_shape[1]).repeat(sizes)
+        np.add.at(counts.ravel(), cells, amounts.astype(np.float32).repeat(sizes))
         return tokens
+
+    def scores(self, rows: Labels, weights: Table) -> Floats:
+        return balanced_scores(weights, self._tokens(rows), self._sizes[rows], self._lengths[rows])
 
     def _tokens(self, rows: Labels) -> Labels:
         return np.concatenate([self._rows[row] for row in rows.tolist()], dtype=np.intp)
+
+
+class Tally:
+    """The counts of one pass through the mail, in one order."""
+
+    def __init__(self, messages: Messages, trusted: Flags, scale: Table, alpha: float) -> None:
+        """Only `trusted` messages are counted."""
+        self._messages, self._trusted, self._scale, self._alpha = messages, trusted, scale, alpha
+        classes, tokens = messages.table_shape
+        self._sums = np.zeros((classes, tokens), np.float32)
+        self._weights = np.zeros((classes - 1, tokens), np.float32)
+        self._seen = 0
+        self.errors = np.zeros(len(trusted))
+        """For each message given to `count`, trusted or not; 0 where it is negligible."""
+
+    def count(self, rows: Labels) -> None:
+        while len(rows):
+            size = min(_SMALLEST_BATCH + int(self._seen * _BATCH_SHARE), _LARGEST_BATCH)
+            batch, rows = rows[:size], rows[size:]
+            self._count_batch(batch)
+            self._seen += len(batch)
+
+    def scores(self, rows: Labels) -> Floats:
+        """By message and class, from the counts so far."""
+        return np.vstack([self._messages.scores(block, self._weights) for block in _blocks(rows)])
+
+    def rescale(self, scale: Table) -> None:
+        self._scale = scale
+        self._weigh(self._sums.any(axis=0).nonzero()[0])
+
+    def _count_batch(self, rows: Labels) -> None:
+        scores = self._messages.scores(rows, self._weights)
+        own = np.arange(len(rows)), self._messages.labels[rows]
+        scores[own] -= _MARGIN
+        errors = 1 - probabilities(scores)[own]
+        errors[errors <= _NEGLIGIBLE_ERROR] = 0
+        self.errors[rows] = errors
+        counted = (errors * self._trusted[rows]).nonzero()[0]
+        if len(counted):
+            self._weigh(self._messages.add(self._sums, rows[counted], errors[counted]))
+
+    def _weigh(self, tokens: Labels) -> None:
+        ratios = log_ratios(self._sums.take(tokens, axis=1), self._alpha)
+        self._weights[:, tokens] = ratios * self._scale.take(tokens)
+
+
+def log_ratios(sums: Table, alpha: float) -> Table:
+    """log((sum + alpha) / (ham's sum + alpha)), for each class but ham."""
+    logs = np.log(sums + max(alpha, _SMALLEST_ALPHA))
+    ratios: Table = logs[1:] - logs[0]
+    return ratios
 
 
 def token_scale(holders: Table) -> Table:
@@ -108,14 +125,6 @@ def token_scale(holders: Table) -> Table:
     scale: Table = np.sqrt(np.log(rates.max(axis=0) / rates.min(axis=0)))
     scale[~holders.any(axis=0)] = _UNSEEN_SCALE
     return scale
-
-
-def _growing_batches(rows: Labels, before: int) -> Iterator[Labels]:
-    start = 0
-    while start < len(rows):
-        size = min(_SMALLEST_BATCH + int((before + start) * _BATCH_SHARE), _LARGEST_BATCH)
-        yield rows[start : start + size]
-        start += size
 
 
 def _blocks(rows: Labels) -> list[Labels]:

@@ -15,19 +15,18 @@ from typing import NamedTuple
 import numpy as np
 
 from spamnb.bayes.base import SPAM, Flags, Floats, Labels, spam_log_odds
-from spamnb.bayes.calibration import Calibration, logistic, prior_shift
+from spamnb.bayes.calibration import Calibration, fit_calibration, logistic, prior_shift
 
-# The default method's scores have much the same slope on all mail measured, from 1.2 to 3. A few
-# hundred messages have too few errors to show it, so the fit starts from this belief. It is
-# Student's t, which plenty of evidence can overrule.
-_USUAL_SLOPE, _SLOPE_SPREAD, _SLOPE_FREEDOM = 2.0, 0.35, 6
+# The default method's scores have much the same slope on all mail measured. Only errors can show a
+# slope, and even thousands of messages have few, so this belief predicts better than a free fit.
+# It is Student's t, which plenty of evidence can overrule.
+_USUAL_SLOPE, _SLOPE_SPREAD, _SLOPE_FREEDOM = 2.1, 0.1, 30
 _LEAST_SLOPE = 0.05
 # So many wrong labels are put down to chance. Ham seldom stays in Junk, so that takes more proof.
 _CHANCE_SPAM_AS_HAM, _CHANCE_HAM_AS_SPAM = 0.5, 2.0
 _MOST_SPAM_AS_HAM, _MOST_HAM_AS_SPAM = 0.85, 0.2
 # No label is doubted unless the highest scores have this many times the spam labels of the lowest.
 _LEAST_CONTRAST = 4.0
-_LEAST_SPAM = 0.15
 _STEPS, _STEPS_FOR_THE_LINE_ALONE = 20, 3
 _TINY = 1e-6
 
@@ -55,7 +54,8 @@ def judge_labels(held_out: Floats, labels: Labels, vouched: Flags, prior: str | 
         float(filed_as_spam[scores <= ham_median].mean()),
     )
     if 1 - misfiling.spam_as_ham <= _LEAST_CONTRAST * misfiling.ham_as_spam:
-        vouched = np.ones_like(vouched)
+        # The scores can hardly tell the labels apart, so they can contradict none.
+        return Judgement(fit_calibration(held_out, labels, prior), np.zeros(len(labels), bool))
     line = np.array([_USUAL_SLOPE, -_USUAL_SLOPE * (spam_median + ham_median) / 2])
     design = np.column_stack([scores, np.ones_like(scores)])
     for step in range(_STEPS):
@@ -64,7 +64,7 @@ def judge_labels(held_out: Floats, labels: Labels, vouched: Flags, prior: str | 
         line = _better_line(line, design, predicted, spam)
         if step >= _STEPS_FOR_THE_LINE_ALONE:
             misfiling = _misfiling(spam, filed_as_spam)
-    shift = line[1] + prior_shift(float(spam.mean()), labels, prior, _LEAST_SPAM)
+    shift = line[1] + prior_shift(float(spam.mean()), labels, prior)
     return Judgement(Calibration(float(line[0]), float(shift)), abs(spam - filed_as_spam) > 0.5)
 
 

@@ -1,9 +1,12 @@
 """The default estimator: error-weighted counts of the mail whose labels hold up.
 
-The mail is cut into thirds, and counted once with each third last. That third is first scored by
-the other two, which gives every message a score that owes nothing to its own label. Those scores
-calibrate the odds, and show which labels the rest of the mail contradicts. A misfiled message
-surprises most and so would count most: it is set aside, and the mail is counted again without it.
+1. The mail is counted once with each of three folds last. That fold is first scored by the other
+   two, which gives every message a score that owes nothing to its own label.
+2. Those scores calibrate the odds, and show which labels the rest of the mail contradicts. A
+   misfiled message surprises most and so would count most. It is set aside, and step 1 repeated.
+3. The mail is counted once more, from oldest to newest, which shows what errors to expect.
+
+The counts depend on the order, so the weights are the mean over all these orders.
 """
 
 from typing import NamedTuple
@@ -13,21 +16,21 @@ from numpy.typing import ArrayLike
 
 from spamnb.bayes.base import SPAM, Flags, Floats, Labels, Options, class_numbers
 from spamnb.bayes.calibration import Calibration
-from spamnb.bayes.counting import Counter, Table, token_scale
+from spamnb.bayes.counting import Messages, Table, Tally, log_ratios, token_scale
+from spamnb.bayes.cuts import FOLDS, folds_of, periods_of
 from spamnb.bayes.doubt import judge_labels
 from spamnb.bayes.weighting import BALANCED
 from spamnb.bayes.word_tables import Counts, WordTables, without_zeros
 
 DEFAULT_ALPHA = 0.1
-_FOLDS = 3
 # Little mail is noisier and cheaper, so it is counted in more orders, up to about this many messages.
 _MESSAGES_TO_REPEAT, _MOST_REPEATS = 3000, 4
-_MOST_ROUNDS = 3
+_MOST_ROUNDS = 5
 # Counting again is not worth it when fewer doubts than this share of the spam have changed.
 _SETTLED_SHARE = 0.01
 
 
-class Evidence(NamedTuple):
+class Context(NamedTuple):
     """What may be known of each message, beyond its row and its label."""
 
     vouched: Flags | None = None
@@ -41,9 +44,11 @@ class Evidence(NamedTuple):
 class Estimate(NamedTuple):
     tables: WordTables
     calibration: Calibration
-    held_out: Floats
-    """Each message's raw scores, from the two thirds of the mail that it is not in."""
     set_aside: Flags
+    tested: Flags
+    """The messages that have a forecast: all but the oldest and those set aside."""
+    forecasts: Floats
+    """Their raw scores, from older mail alone."""
 
 
 def fit_error_weighted(
@@ -54,68 +59,84 @@ def fit_error_weighted(
 
 
 def estimate(
-    counts: Counts, labels: Labels, options: Options, evidence: Evidence = Evidence()
+    counts: Counts, labels: Labels, options: Options, context: Context = Context()
 ) -> Estimate:
-    """Fit and calibrate the default method. There must be both spam and other mail."""
+    """Fit and calibrate the default method."""
+    is_spam = labels == SPAM
+    if is_spam.all() or not is_spam.any():
+        raise ValueError("the default method needs both spam and other mail to learn from")
     matrix = without_zeros(counts)
-    lengths = np.diff(matrix.indptr) if evidence.lengths is None else evidence.lengths
-    vouched = np.zeros(len(labels), bool) if evidence.vouched is None else evidence.vouched
-    counter, folds = Counter(matrix, labels, lengths, options.alpha), _folds(labels, evidence.dates)
+    lengths = np.diff(matrix.indptr) if context.lengths is None else context.lengths
+    vouched = np.zeros(len(labels), bool) if context.vouched is None else context.vouched
+    dates = np.zeros(len(labels)) if context.dates is None else context.dates
+    orders = _Orders(Messages(matrix, labels, lengths), dates.argsort(kind="stable"), options.alpha)
 
-    def holders(chosen: Flags) -> Table:
-        return counter.totals(chosen.astype(float)).astype(np.float32)
-
-    holders_by_fold = [holders(folds == fold) for fold in range(_FOLDS)]
     doubted = np.zeros(len(labels), bool)
     for _ in range(_MOST_ROUNDS):
-        trusted = [
-            everyone - holders(doubted & (folds == fold))
-            for fold, everyone in enumerate(holders_by_fold)
-        ]
-        held_out, errors = _count_in_many_orders(counter, folds, trusted, ~doubted)
-        before, (calibration, doubted) = (
-            doubted,
-            judge_labels(held_out, labels, vouched, options.prior),
-        )
-        if (doubted != before).sum() <= _SETTLED_SHARE * (labels == SPAM).sum():
+        held_out, errors = orders.each_fold_last(doubted)
+        before = doubted
+        calibration, doubted = judge_labels(held_out, labels, vouched, options.prior)
+        if (doubted != before).sum() <= _SETTLED_SHARE * is_spam.sum():
             break
-
-    log_counts = sum(np.log1p(counter.totals(each * ~doubted) / options.alpha) for each in errors)
-    scale = token_scale(sum(holders_by_fold, -holders(doubted)))
-    weights = (log_counts * scale / len(errors)).T
-    tables = WordTables(weights, np.zeros(weights.shape[1]), BALANCED)
-    return Estimate(tables, calibration, held_out, doubted)
+    tested, forecasts, errors_by_date = orders.oldest_first(doubted)
+    tables = orders.mean_tables([*errors, errors_by_date], doubted)
+    return Estimate(tables, calibration, doubted, tested, forecasts[tested])
 
 
-def _folds(labels: Labels, dates: Floats | None) -> Labels:
-    """Each row's third of its class, by date.
+class _Orders:
+    """Counts one set of messages in several orders, which are the same on every run."""
 
-    A campaign's near copies arrive together. Dealt at random, they would give each other away, and
-    promise an accuracy that tomorrow's spam will not bear out.
-    """
-    order = np.arange(len(labels)) if dates is None else np.argsort(dates, kind="stable")
-    folds = np.zeros(len(labels), np.intp)
-    for label in np.unique(labels):
-        rows = order[labels[order] == label]
-        folds[rows] = np.arange(len(rows)) * _FOLDS // len(rows)
-    return folds
+    def __init__(self, messages: Messages, arrival: Labels, alpha: float) -> None:
+        self._messages, self._alpha = messages, alpha
+        self._folds = folds_of(messages.labels, arrival)
+        self._periods = periods_of(messages.labels, arrival)
+        self._holders_by_fold = [messages.totals(self._folds == fold) for fold in range(FOLDS)]
+        self._scores_shape = len(arrival), messages.table_shape[0]
 
+    def each_fold_last(self, doubted: Flags) -> tuple[Floats, list[Floats]]:
+        """Each message's scores from the other folds, and the messages' errors in each order."""
+        # The same orders in every round, so that doubts change only with what was set aside.
+        shuffled = np.random.default_rng(0).permutation
+        repeats = min(max(_MESSAGES_TO_REPEAT // len(doubted), 1), _MOST_REPEATS)
+        held_out, errors = np.zeros(self._scores_shape), []
+        for fold in np.unique(self._folds):
+            first, last = np.flatnonzero(self._folds != fold), np.flatnonzero(self._folds == fold)
+            scale = self._scale(doubted, without_fold=fold)
+            for _ in range(repeats):
+                tally = Tally(self._messages, ~doubted, scale, self._alpha)
+                tally.count(shuffled(first))
+                held_out[last] += tally.scores(last) / repeats
+                tally.count(shuffled(last))
+                errors.append(tally.errors)
+        return held_out, errors
 
-def _count_in_many_orders(
-    counter: Counter, folds: Labels, holders_by_fold: list[Table], trusted: Flags
-) -> tuple[Floats, list[Floats]]:
-    """The mean held-out scores, and each order's errors. The orders are the same on every run."""
-    shuffled = np.random.default_rng(0).permutation
-    repeats = min(max(_MESSAGES_TO_REPEAT // len(folds), 1), _MOST_REPEATS)
-    held_out, errors = np.zeros((len(folds), len(holders_by_fold[0]))), []
-    for fold in np.unique(folds):
-        # The last third has no say in the scale either.
-        scale = token_scale(sum(holders_by_fold, -holders_by_fold[fold]))
-        for _ in range(repeats):
-            first, last = (
-                shuffled(np.flatnonzero(side)) for side in (folds != fold, folds == fold)
-            )
-            counted = counter.one_pass(first, last, scale, trusted)
-            held_out[last] += counted.held_out / repeats
-            errors.append(counted.errors)
-    return held_out, errors
+    def oldest_first(self, doubted: Flags) -> tuple[Flags, Floats, Floats]:
+        """Which messages were tested, their scores from earlier periods, and the errors."""
+        shuffled = np.random.default_rng(0).permutation
+        holders = np.zeros(self._messages.table_shape, np.float32)
+        tally = Tally(self._messages, ~doubted, token_scale(holders), self._alpha)
+        forecasts = np.zeros(self._scores_shape)
+        for period in np.unique(self._periods):
+            rows = np.flatnonzero(self._periods == period)
+            if period > 0:
+                forecasts[rows] = tally.scores(rows)
+            holders += self._messages.totals((self._periods == period) & ~doubted)
+            tally.rescale(token_scale(holders))
+            tally.count(shuffled(rows))
+        return (self._periods > 0) & ~doubted, forecasts, tally.errors
+
+    def mean_tables(self, errors_by_order: list[Floats], doubted: Flags) -> WordTables:
+        """Summed afresh from the errors, as the last doubts came after the last count."""
+        weights = np.zeros(self._messages.table_shape)
+        for errors in errors_by_order:
+            weights[1:] += log_ratios(self._messages.totals(errors * ~doubted), self._alpha)
+        weights *= self._scale(doubted) / len(errors_by_order)
+        return WordTables(weights.T, np.zeros(len(weights)), BALANCED)
+
+    def _scale(self, doubted: Flags, without_fold: int | None = None) -> Table:
+        """The tokens' scales, with no say for doubted messages or for the fold that is held out."""
+        holders = -self._messages.totals(doubted & (self._folds != without_fold))
+        for fold, of_fold in enumerate(self._holders_by_fold):
+            if fold != without_fold:
+                holders += of_fold
+        return token_scale(holders)

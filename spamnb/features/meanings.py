@@ -43,6 +43,9 @@ _MEANINGS = {
         "domain-in-name-and-text": "whether the sender's name, and the text, fit its domain",
         "mailbox-form": "the capitals, digits and marks before the sender's @",
         "host-form": "the capitals, digits and marks after the sender's @",
+        "host-labels": "the number of parts after the sender's @",
+        "domain-length": "the number of letters in the sender's domain",
+        "domain-in-subject": "whether the subject names the sender's domain",
         "dkim-form": "how the sender's server signs its mail",
         "zone": "in the sender's time zone",
     },
@@ -55,6 +58,8 @@ _MEANINGS = {
     },
     LINKS: {
         "url": "in the host of a link or an image",
+        "link-word": "in a link or an image's address, outside its host",
+        "name-in-links": "whether a link or an image has the sender's name",
         "links": "the number of links",
     },
     FORM: {

@@ -18,7 +18,7 @@ from spamnb.bayes.base import (
     spam_log_odds,
 )
 from spamnb.bayes.calibration import Calibration, cross_validated, fit_calibration
-from spamnb.bayes.error_weighted import Evidence, estimate
+from spamnb.bayes.error_weighted import Context, estimate
 from spamnb.bayes.semi_supervised import fit_with_unlabelled
 from spamnb.bayes.weighting import PRESENCE
 from spamnb.bayes.word_tables import WordTables
@@ -136,15 +136,14 @@ def fit(
     options = Options(settings.smoothing, settings.prior)
     tables: WordTables | measured.MeasuredTables
     if settings.method == DEFAULT_METHOD:
-        evidence = Evidence(
+        context = Context(
             None if vouched is None else np.array(vouched, bool)[labelled],
             None if dates is None else _sortable(dates)[labelled],
             lengths,
         )
-        tables, calibration, held_out, doubted = estimate(matrix.counts, labels, options, evidence)
-        set_aside[labelled] = doubted
-        # A doubted label cannot say whether its verdict was right.
-        held_out, labels = held_out[~doubted], labels[~doubted]
+        found = estimate(matrix.counts, labels, options, context)
+        tables, calibration, set_aside[labelled] = found.tables, found.calibration, found.set_aside
+        held_out, labels = found.forecasts, labels[found.tested]
     else:
         tables, held_out = _fit_and_validate(matrix, labels, settings.method, options)
         labels, calibration = labels[labels != _UNLABELLED], Calibration()
@@ -152,7 +151,8 @@ def fit(
             calibration = fit_calibration(held_out, labels, settings.prior)
     called_spam = spam_log_odds(calibration.apply(held_out)) > settings.spam_above
     lost, missed = called_spam[labels != SPAM], ~called_spam[labels == SPAM]
-    rates, tested = (float(lost.mean()), float(missed.mean())), (len(lost), len(missed))
+    rates = tuple(int(errors.sum()) / max(len(errors), 1) for errors in (lost, missed))
+    tested = len(lost), len(missed)
     return Fit(classes, messages, settings, matrix, tables, calibration, rates, tested, set_aside)
 
 
