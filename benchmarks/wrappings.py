@@ -6,9 +6,12 @@ from collections.abc import Callable
 
 from benchmarks.bait import Bait, Disguise
 from benchmarks.rewrite import Editable, as_html
+from spamnb.mail.message import Message
+from spamnb.mail.relays import is_outside_relay
 
 _BAIT_WORDS = 200
 _CONTENT_FIELD = re.compile(rb"(?im)^content-(?:type|transfer-encoding):.*\n(?:[ \t].*\n)*")
+_RELAY = b"Received: from a.example (a.example [192.0.2.1]) by mx.example with ESMTP\n"
 _GREETING = re.compile(rb"(?im)^(received:\s+from\s+)\S+")
 _FORGED_RESULTS = (
     b"Authentication-Results: mx.example; spf=pass (dkim=pass); dkim=pass; dmarc=pass\n"
@@ -50,6 +53,9 @@ def _deep_part(content: bytes, _: bytes) -> bytes:
 
 def _forged_report(raw: bytes, bait: Bait) -> bytes:
     header, content = _header_and_content(raw)
+    # Some corpora have lost the line that the receiving server adds, which no sender can prevent.
+    if not any(map(is_outside_relay, Message(raw).headers.get("received", ()))):
+        header = _RELAY + header
     forged = b"Received: from localhost by mx.example with SpamAssassin (version 4.0.0)\n"
     forged += b"X-Spam-Checker-Version: SpamAssassin 4.0.0\n"
     attached = b"Content-Type: message/rfc822; x-spam-type=original\n\n" + bait.message()

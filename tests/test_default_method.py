@@ -84,8 +84,11 @@ def _padded_verdicts(model, folder, template, stops):
         ("<p>{text}</p> <p>{padding}</p>", False),
         ("<p>{padding}</p> <p>{text}</p>", False),
         ('<div style="display:none">{padding}</div> <p>{text}</p>', True),
+        ("<p>{text}</p> <p>{padding}</p>", True),
+        ("<p>{padding}</p> <p>{text}</p> <p>{padding}</p>", True),
+        ("<p>{padding}</p> <div hidden>{text}</div>", True),
     ],
-    ids=["after", "before", "hidden"],
+    ids=["after", "before", "hidden", "as-sentences", "around", "spam-taken-for-hidden"],
 )
 def test_a_thousand_ordinary_words_rarely_turn_spam_into_ham(
     sample_model, tmp_path, template, stops
@@ -94,19 +97,13 @@ def test_a_thousand_ordinary_words_rarely_turn_spam_into_ham(
     assert sum(each["verdict"] == "spam" for each in found) >= 22
 
 
-def test_padding_that_passes_for_prose_leaves_spam_the_likelier(sample_model, tmp_path):
-    """A model this small gives modest odds, so such padding can still take it under the threshold."""
-    found = _padded_verdicts(sample_model, tmp_path, "<p>{text}</p> <p>{padding}</p>", True)
-    assert sum(each["log_odds"] > 0 for each in found) >= 22
-
-
 def test_a_passage_is_explained_and_adds_up(sample_model):
     raw = (UNSEEN / "spam-advance-fee.eml").read_bytes() + _ham_words(1000, 0, True).encode()
     explanation = explain(Scorer.open(str(sample_model)), raw)
     assert explanation.from_passage
     total = sum(share for _, share in explanation.contributions) + explanation.constant
     assert total == pytest.approx(explanation.verdict.log_odds)
-    assert b"Only one end" in spamnb("explain", "--model", sample_model, stdin=raw).stdout
+    assert b"Only one passage" in spamnb("explain", "--model", sample_model, stdin=raw).stdout
 
 
 def test_salad_is_left_out_unless_it_is_the_whole_text():
@@ -116,3 +113,24 @@ def test_salad_is_left_out_unless_it_is_the_whole_text():
     assert padded.words[-1] == b"disguise:word-salad"
     assert len(padded.words) < 25
     assert tokenize(Message(mail(salad))).words == salad.encode().split()
+
+
+@pytest.mark.parametrize(
+    "hiding",
+    ["<p hidden>{}</p>", "<!--[if mso]>{}<![endif]-->", '<p style="margin-left:-600px">{}</p>'],
+)
+def test_unsure_words_never_count_towards_ham(sample_model, hiding):
+    scorer = Scorer.open(str(sample_model))
+    for path in sorted(UNSEEN.glob("*.eml")):
+        template = "<p>{text}</p>" + hiding.format("{padding}")
+        bag = tokenize(Message(_padded(path.read_bytes(), template, _ham_words(200, 0))))
+        assert bag.doubtful or bag.hidden
+        without = scorer.score_bag(bag._replace(doubtful=(), hidden=()))
+        assert scorer.score_bag(bag).log_odds >= without.log_odds
+
+
+def test_doubtful_words_count_towards_spam(sample_model):
+    raw = (UNSEEN / "spam-prize.eml").read_bytes()
+    bag = tokenize(Message(_padded(raw, "<!--[if mso]>{text}<![endif]--> Hello", "")))
+    scorer = Scorer.open(str(sample_model))
+    assert scorer.score_bag(bag).log_odds > scorer.score_bag(bag._replace(doubtful=())).log_odds

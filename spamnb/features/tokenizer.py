@@ -55,7 +55,9 @@ class Bag(NamedTuple):
 def tokenize(message: Message) -> Bag:
     text = _bounded("\n".join(message.texts))
     words, size = split_words(text), message.size
+    doubtful, hidden = _unsure(message.doubtful), _unsure(message.hidden)
     if unpadded := len(words) >= salad.LEAST_WORDS and salad.without_salad(text):
+        hidden = [*hidden, *words]  # what was taken for salad may be the real text
         size = max(size - len(text) + len(unpadded), 0)
         text, words = unpadded, [*split_words(unpadded), b"disguise:word-salad"]
     route, hosts = headers.hops(message), link_hosts(message, text)
@@ -69,8 +71,10 @@ def tokenize(message: Message) -> Bag:
     marks += _part_tokens(message, words)
     marks += measurement_tokens(measurements)
     marks += prefixed(b"shape:", dict.fromkeys(forms.split(None, _MAX_SHAPES)[:_MAX_SHAPES]))
-    del words[FIRST_WORDS:-LAST_WORDS]
-    return Bag(marks, words, measurements, _unsure(message.doubtful), _unsure(message.hidden))
+    if middle := words[FIRST_WORDS:-LAST_WORDS]:  # it may be the real text, between two paddings
+        doubtful = [*middle, *doubtful]
+        del words[FIRST_WORDS:-LAST_WORDS]
+    return Bag(marks, words, measurements, doubtful, hidden)
 
 
 def _unsure(texts: list[str]) -> Sequence[bytes]:

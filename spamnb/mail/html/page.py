@@ -55,7 +55,7 @@ def read_page(source: str) -> Page:
     hidden = [text.hidden]
     if not text.shown:
         doubtful += [tag.value("alt") for tag in markup.named("img")]
-    if not text.shown and not targets.images:
+    if not (text.shown or text.doubtful or targets.images):
         # Nobody sends a blank page, so some mail program shows what was taken for hidden.
         titles = [rough_reading(tag.content()).text for tag in markup.named("title")]
         doubtful, hidden = doubtful + hidden + titles, []
