@@ -8,6 +8,8 @@ _HOMES = {
     "spamnb.api": ("Model", "open_model", "train", "vectorize"),
     "spamnb.errors": ("SpamnbError",),
     "spamnb.scoring.explanation": ("Explanation",),
+    "spamnb.stores.texts.wrapping": ("text_message",),
+    "spamnb.training.token_tables": ("TokenTables",),
     "spamnb.training.vectors": ("Vectors",),
     "spamnb.scoring.verdict": ("Verdict",),
 }
@@ -15,9 +17,11 @@ __all__ = [
     "Explanation",
     "Model",
     "SpamnbError",
+    "TokenTables",
     "Vectors",
     "Verdict",
     "open_model",
+    "text_message",
     "train",
     "vectorize",
 ]
@@ -27,6 +31,8 @@ if TYPE_CHECKING:
     from spamnb.errors import SpamnbError
     from spamnb.scoring.explanation import Explanation
     from spamnb.scoring.verdict import Verdict
+    from spamnb.stores.texts.wrapping import text_message
+    from spamnb.training.token_tables import TokenTables
     from spamnb.training.vectors import Vectors
 else:
 

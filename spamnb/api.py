@@ -1,8 +1,8 @@
 """The Python interface: the commands' work, with errors raised and nothing printed."""
 
 import os
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.explanation import Explanation, explain
@@ -10,20 +10,29 @@ from spamnb.scoring.folder import model_folder
 from spamnb.scoring.scorer import Scorer
 from spamnb.scoring.verdict import Verdict
 from spamnb.stores.sources import Sources
+from spamnb.stores.texts.options import TextOptions
 from spamnb.stores.texts.wrapping import as_message
 from spamnb.training import corrections, trainer
 from spamnb.training.examples import example_of
 from spamnb.training.settings import Settings
 
 if TYPE_CHECKING:
+    from spamnb.training.token_tables import TokenTables
     from spamnb.training.vectors import Vectors
 
 Path = str | os.PathLike[str]
 Paths = Path | Iterable[Path]
 
 
-class VocabularySettings(TypedDict, total=False):
+class TextSettings(TypedDict, total=False):
+    text: bool
+    label_column: str | int | None
+    text_column: str | int | None
+
+
+class VocabularySettings(TextSettings, total=False):
     classes: Sequence[str]
+    skip: Sequence[str]
     min_count: int
     max_vocabulary: int | None
     vocabulary: Sequence[str] | None
@@ -66,6 +75,21 @@ class Model:
         self._scorer = Scorer.open(self.folder)
         return not before[label]
 
+    def tables(
+        self,
+        paths: Paths = (),
+        *,
+        tokens: Iterable[str] | None = None,
+        jobs: int | None = 1,
+        **settings: Unpack[TextSettings],
+    ) -> "TokenTables":
+        """As `spamnb tables --json`, of the model as it is saved now."""
+        from spamnb.training.token_tables import token_tables  # needs NumPy and SciPy
+
+        sources, _ = _sources((), (), (), paths, settings)
+        wanted = None if tokens is None else _listed(tokens)
+        return token_tables(self.folder, sources, wanted, workers=Workers(jobs))
+
 
 def open_model(folder: Path | None = None) -> Model:
     """With no `folder`, the model that the commands use."""
@@ -84,8 +108,9 @@ def train(
     **settings: Unpack[TrainingSettings],
 ) -> Model:
     """As `spamnb train`. Other `jobs` than 1 fork workers, and None means one for each core."""
-    folder, sources = model_folder(model), Sources(*map(_listed, (corpus, spam, ham, unlabelled)))
-    trainer.train(folder, sources, dict(settings), fresh=fresh, workers=Workers(jobs))
+    folder = model_folder(model)
+    sources, changes = _sources(corpus, spam, ham, unlabelled, settings)
+    trainer.train(folder, sources, changes, fresh=fresh, workers=Workers(jobs))
     return Model(folder)
 
 
@@ -94,6 +119,7 @@ def vectorize(
     *,
     spam: Paths = (),
     ham: Paths = (),
+    unlabelled: Paths = (),
     binary: bool = False,
     jobs: int | None = 1,
     **settings: Unpack[VocabularySettings],
@@ -101,8 +127,25 @@ def vectorize(
     """As `spamnb vectorize`, in memory."""
     from spamnb.training import vectors  # needs NumPy and SciPy, which scoring does not
 
-    sources = Sources(*map(_listed, (corpus, spam, ham)))
-    return vectors.vectorize(sources, Settings().changed(dict(settings)), binary, Workers(jobs))
+    sources, changes = _sources(corpus, spam, ham, unlabelled, settings)
+    if (vocabulary := changes.get("vocabulary")) is not None:
+        vocabulary = changes["vocabulary"] = _listed(vocabulary)
+    checked = Settings().changed(changes)
+    return vectors.vectorize(sources, checked, vocabulary, binary, Workers(jobs))
+
+
+def _sources(
+    corpus: Paths, spam: Paths, ham: Paths, unlabelled: Paths, settings: Mapping[str, Any]
+) -> tuple[Sources, dict[str, Any]]:
+    """The mail, and those of the settings that are not `TextSettings`."""
+    rest = dict(settings)
+    columns = (rest.pop(name, None) for name in ("label_column", "text_column"))
+    texts = TextOptions(
+        rest.pop("text", False), *(None if each is None else str(each) for each in columns)
+    )
+    return Sources(
+        _listed(corpus), _listed(spam), _listed(ham), _listed(unlabelled), texts=texts
+    ), rest
 
 
 def _listed(paths: Paths) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,12 @@ from xxhash import xxh3_128_digest
 
 from spamnb.bayes.base import Floats, Labels
 from spamnb.errors import BadInputError
-from spamnb.features.keys import pack
 from spamnb.features.matrix import Matrix
 from spamnb.features.tokenizer import Bag
+from spamnb.mail.heading import Heading
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.verdict import HAM, SPAM
 from spamnb.training.corpus import Corpus
-from spamnb.training.examples import Example
 from spamnb.training.matrices import matrix_of
 
 Names = NDArray[np.str_]
@@ -29,8 +29,10 @@ class Dataset(NamedTuple):
     """A row a message, in the order that `train` fits them."""
 
     matrix: Matrix
-    bags: list[bytes]
+    bags: Sequence[Bag]
+    headings: Sequence[Heading]
     labels: Names
+    vouched: Flags
     sources: list[str]
     dates: Floats
     """Minus infinity where a message has none."""
@@ -58,29 +60,30 @@ class Dataset(NamedTuple):
 
 
 def dataset_of(corpus: Corpus, workers: Workers = Workers()) -> Dataset:
-    rows = sorted(zip(corpus.examples, corpus.sources, strict=True), key=lambda row: row[0].digest)
-    examples = [example for example, _ in rows]
+    order = sorted(range(len(corpus.entries)), key=lambda row: corpus.entries[row].digest)
+    entries, bags = [corpus.entries[row] for row in order], corpus.bags.picked(order)
     for name in (HAM, SPAM):
-        if all(example.standing.label != name for example in examples):
+        if all(entry.label != name for entry in entries):
             raise BadInputError(f"there is no {name} to evaluate on; add some with --{name} PATH")
-    bags = [example.packed for example in examples]
+    texts = (_text_key(bag) or entry.digest for bag, entry in zip(bags, entries, strict=True))
     numbers: dict[bytes, int] = {}
     return Dataset(
-        matrix_of((pack(Bag.unpack(bag)) for bag in bags), workers),
+        matrix_of(corpus.keyed.picked(order), workers),
         bags,
-        np.array([example.standing.label for example in examples]),
-        [source for _, source in rows],
-        np.array([-np.inf if example.date is None else example.date for example in examples]),
-        np.array([numbers.setdefault(_text_key(each), len(numbers)) for each in examples], np.intp),
+        corpus.headings.picked(order),
+        np.array([entry.label for entry in entries]),
+        np.array([entry.vouched for entry in entries]),
+        [entry.source for entry in entries],
+        np.array([-np.inf if entry.date is None else entry.date for entry in entries]),
+        np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.intp),
     )
 
 
-def _text_key(example: Example) -> bytes:
-    bag = Bag.unpack(example.packed)
+def _text_key(bag: Bag) -> bytes | None:
     words = bag.words
     if len(words) < _TELLING_WORDS:
         words = words + [mark for mark in bag.marks if mark.startswith(b"subject:")]
-    return xxh3_128_digest(b" ".join(words)) if words else example.digest
+    return xxh3_128_digest(b" ".join(words)) if words else None
 
 
 def _name_key(source: str) -> tuple[str, str]:

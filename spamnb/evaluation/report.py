@@ -12,7 +12,7 @@ from spamnb.evaluation.run import Evaluation
 from spamnb.evaluation.sections import Section, comparisons, headline, mistakes, results
 from spamnb.evaluation.trials import fitted
 from spamnb.extras import missing_extra
-from spamnb.features.matrix import token_names
+from spamnb.features.names import names_of
 
 _STRONGEST = 15
 _HEAD = """<!doctype html>
@@ -92,18 +92,21 @@ def strongest_tokens(evaluation: Evaluation) -> list[Section]:
         return []
     others = len(fit.classes) - 1
     weights = (spam_log_odds(fit.tables.weights) + np.log(others)) * fit.calibration.slope
-    holders, keys, names = fit.matrix.document_counts(), fit.matrix.keys, token_names(data.bags)
+    holders, rising = fit.matrix.document_counts(), np.argsort(weights, kind="stable")
+    for_ham, for_spam = rising[:_STRONGEST], rising[::-1][:_STRONGEST]
+    shown = np.union1d(for_ham, for_spam)
+    tokens = names_of(fit.matrix.keys[shown], (bag.tokens() for bag in data.bags))
+    names = dict(zip(shown, tokens, strict=True))
     return [
         Section(
             f"Strongest tokens for {side}",
             ["token", "weight", "messages"],
-            [
-                [names[int(keys[token])], f"{weights[token]:+.2f}", str(holders[token])]
-                for token in np.argsort(-sign * weights, kind="stable")[:_STRONGEST]
-                if sign * weights[token] > 0
-            ],
+            [[names[token], f"{weights[token]:+.2f}", str(holders[token])] for token in strongest],
         )
-        for side, sign in (("spam", 1), ("ham", -1))
+        for side, strongest in (
+            ("spam", for_spam[weights[for_spam] > 0]),
+            ("ham", for_ham[weights[for_ham] < 0]),
+        )
     ]
 
 

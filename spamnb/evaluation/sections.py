@@ -7,6 +7,8 @@ from spamnb.evaluation.metrics import Rate
 from spamnb.evaluation.run import Evaluation
 from spamnb.evaluation.summary import Summary
 
+_LONGEST_CELL = 50
+
 
 class Section(NamedTuple):
     """Cells may hold any characters, so whoever shows them must escape them."""
@@ -70,12 +72,19 @@ def results(summary: Summary) -> list[Section]:
 
 def mistakes(summary: Summary) -> list[Section]:
     rows = [
-        [each.label, each.verdict, f"{each.log_odds:+.2f}", each.source]
+        [
+            each.label,
+            each.verdict,
+            f"{each.log_odds:+.2f}",
+            _cut(each.sender),
+            _cut(each.subject),
+            each.source,
+        ]
         for each in summary.worst_mistakes
     ]
-    columns = ["label", "verdict", "log-odds", "source"]
+    columns = ["label", "verdict", "log-odds", "sender", "subject", "source"]
     title = "Worst mistakes, which are often mislabelled mail"
-    return [Section(title, columns, rows, (0, 1, 3))] if rows else []
+    return [Section(title, columns, rows, (0, 1, 3, 4, 5))] if rows else []
 
 
 def comparisons(evaluation: Evaluation) -> list[Section]:
@@ -107,6 +116,12 @@ def _curves(title: str, axis: str, curves: Curves) -> Section:
         for method, errors in curves.one_minus_roca_percent.items()
     ]
     return Section(title, [axis, *map(str, curves.at)], rows)
+
+
+def _cut(text: str) -> str:
+    """In the middle, as a sender's address comes last."""
+    half = _LONGEST_CELL // 2
+    return text if len(text) <= _LONGEST_CELL else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def _percent(rate: Rate) -> str:

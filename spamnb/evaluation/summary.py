@@ -34,6 +34,9 @@ class Mistake(NamedTuple):
     label: str
     verdict: str
     log_odds: float
+    date: str
+    sender: str
+    subject: str
 
 
 class Summary(NamedTuple):
@@ -89,6 +92,7 @@ def _worst_mistakes(data: Dataset, scored: Scored, count: int) -> list[Mistake]:
             str(scored.labels[entry]),
             str(scored.verdicts[entry]),
             float(scored.log_odds[entry]),
+            *data.headings[scored.rows[entry]],
         )
         for kind, order in ((lost, rising[::-1]), (missed, rising), (missorted, rising))
         for entry in order[kind[order]][:count]

@@ -9,7 +9,6 @@ import numpy as np
 from spamnb.bayes.base import Floats, Labels
 from spamnb.evaluation.dataset import Dataset, Flags, Names
 from spamnb.evaluation.splits import Split
-from spamnb.features.tokenizer import Bag
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.scorer import Scorer
 from spamnb.scoring.tables import Tables
@@ -59,7 +58,7 @@ def pooled_scores(
 
 def fitted(data: Dataset, rows: Labels, settings: Settings) -> Fit:
     labels, dates = data.labels[rows].tolist(), data.dates[rows].tolist()
-    return fit(data.matrix.rows(rows), labels, settings, dates=dates)
+    return fit(data.matrix.rows(rows), labels, settings, data.vouched[rows].tolist(), dates)
 
 
 def _run(data: Dataset, trial: Trial) -> list[Scored]:
@@ -67,7 +66,7 @@ def _run(data: Dataset, trial: Trial) -> list[Scored]:
     results = []
     for settings in trial.variants:
         scorer = Scorer(Tables.from_bytes(fitted(data, training, settings).encoded()))
-        verdicts = [scorer.score_bag(Bag.unpack(data.bags[row])) for row in test]
+        verdicts = [scorer.score_bag(data.bags[row]) for row in test]
         results.append(
             Scored(
                 test,

@@ -76,7 +76,7 @@ def command(
         _check_destination(report)
     sources, workers = options.take_sources(given), Workers(jobs, cluster)
     settings = Settings().changed(options.setting_changes(given))
-    corpus = read_corpus(sources, settings.classes, workers, options.progress_bar)
+    corpus = read_corpus(sources, settings.classes, workers, options.progress_bar, settings.skip)
     warn_of(corpus.omissions)
     if corpus.omissions.skipped:
         warn(f"skipped {corpus.omissions.summary()}")
