@@ -47,14 +47,8 @@ def find_columns(
     if not body:
         raise BadInputError("the table has no rows; check the file")
     table = _Sample(header, body[:: len(body) // _SAMPLE_ROWS + 1], words)
-    if label_column:
-        label: int | None = table.numbered(label_column, "--label-column")
-    else:
-        label = table.label_column(needs_labels)
-    if text_column:
-        text = table.numbered(text_column, "--text-column")
-    else:
-        text = table.text_column(label)
+    label = table.label_column(label_column, needs_labels)
+    text = table.text_column(text_column, label)
     if label == text:
         raise BadInputError("--label-column and --text-column name the same column; change one")
     subject = next((column for column in table.named({_SUBJECT}) if column != text), None)
@@ -93,7 +87,7 @@ class _Sample:
         self.width = max(len(header.cells), widths[(len(widths) - 1) // 2])
         self._columns = range(self.width)
 
-    def numbered(self, name: str, option: str) -> int:
+    def _chosen(self, name: str, option: str) -> int:
         if named := self.named({plain(name)}):
             return named[0]
         if name.isdecimal() and int(name) - 1 in self._columns:
@@ -119,7 +113,9 @@ class _Sample:
             if 2 * self._labels(column).count(None) <= len(self._rows)
         ]
 
-    def label_column(self, needed: bool) -> int | None:
+    def label_column(self, given: str | None, needed: bool) -> int | None:
+        if given:
+            return self._chosen(given, "--label-column")
         holding, named = self.holding_labels(), self.named(_LABEL_NAMES)
         worded = [column for column in holding if self.spellings(column) is self._words]
         # Any column may hold 0 and 1, so flags count only under a label's name, if there is one.
@@ -135,7 +131,9 @@ class _Sample:
         )
         raise BadInputError(f"{cause}; give --label-column and --text-column")
 
-    def text_column(self, label: int | None) -> int:
+    def text_column(self, given: str | None, label: int | None) -> int:
+        if given:
+            return self._chosen(given, "--text-column")
         others = [column for column in self._columns if column != label]
         lettered = self._mostly(_has_letter, set(others) - set(self.holding_labels()))
         lettered = [each for each in lettered if each not in self.named({_SUBJECT})] or lettered

@@ -45,12 +45,12 @@ def read_rows(data: bytes, usual_separator: str = ",") -> list[Row]:
 def starts_labelled_table(head: bytes) -> bool:
     """Whether most of several rows have a label."""
     utf8 = to_text(head).encode(errors="replace")
-    samples = (_sample(utf8, separator) for separator in _SEPARATORS)
+    samples = [_sample(utf8, "\t", quoted=False), *(_sample(utf8, each) for each in _SEPARATORS)]
     return any(_telling(rows) > max(len(rows) / 2, 2) for rows in samples)
 
 
-def _sample(utf8: bytes, separator: str) -> list[Row]:
-    return list(islice(_rows(utf8, separator, strict=False), _SAMPLE_ROWS))
+def _sample(utf8: bytes, separator: str, quoted: bool = True) -> list[Row]:
+    return list(islice(_rows(utf8, separator, quoted, strict=False), _SAMPLE_ROWS))
 
 
 def _telling(rows: Iterable[Row]) -> int:
