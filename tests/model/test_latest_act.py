@@ -206,7 +206,7 @@ def test_train_speaks_once_of_a_vanished_folder_and_of_a_missing_header(model, m
 
 def test_a_folder_that_is_mostly_spam_is_named_and_skip_unlearns_it(large_model, maildir):
     maildir.put("junk", 0, message("spam", 0))
-    for n in range(1000, 1030):
+    for n in range(850, 880):
         write(maildir.path / f".Old stuff/cur/{n}:2,S", message("spam", n))
     done = train(large_model, maildir.path)
     assert b"30 set aside" in done.stdout
