@@ -26,19 +26,29 @@ class Measures(NamedTuple):
     spam_missed: float
 
 
-def rolling_test(mails: Sequence[Mail], filters: Sequence[Filter], folder: Path) -> list[Scores]:
-    """Score each slice but the first with the filters trained on all the slices before it."""
+def rolling_test(
+    mails: Sequence[Mail], filters: Sequence[Filter], folder: Path, as_filed: Sequence[Mail] = ()
+) -> list[Scores]:
+    """Score each slice but the first with the filters trained on all the slices before it.
+
+    `as_filed` is the same mail with the labels that training gets, if these are not the true ones.
+    """
     results = [Scores([], []) for _ in filters]
     cuts = [len(mails) * number // SLICES for number in range(SLICES + 1)]
     for start, end in pairwise(cuts):
-        batch = Batch(folder / f"from-{start}", mails[start:end])
+        batch = Batch(folder / f"from-{start}", (as_filed or mails)[start:end])
         for spam_filter, scores in zip(filters, results, strict=True):
             if start > 0:
-                for mail, score in zip(mails[start:end], spam_filter.score(batch), strict=True):
-                    (scores.spam if mail.label == "spam" else scores.ham).append(score)
+                record(scores, mails[start:end], spam_filter.score(batch))
             if end < len(mails):
                 spam_filter.train(batch)
     return results
+
+
+def record(scores: Scores, mails: Sequence[Mail], given: Sequence[Score]) -> None:
+    """Add each message's score under its true label."""
+    for mail, score in zip(mails, given, strict=True):
+        (scores.spam if mail.label == "spam" else scores.ham).append(score)
 
 
 def measures(runs: Sequence[Scores]) -> Measures:

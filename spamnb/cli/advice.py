@@ -40,7 +40,7 @@ def expectation(errors: dict[str, Any], calibrated: bool) -> str:
     else:
         remedy = "regular training will keep it so"
     return (
-        "each message was scored by a model that had not learned it; on mail like this, expect "
+        "learned messages were scored as if they were new; on mail like this, expect "
         f"about {missed:.0%} of spam to get through, and at worst 1 ham in {int(1 / most_lost)} "
         f"to be junked (the ranges are 95% sure); {remedy}"
     )

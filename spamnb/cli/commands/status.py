@@ -7,6 +7,7 @@ from spamnb.cli import options
 from spamnb.cli.advice import expectation, training_advice
 from spamnb.cli.terminal import by_class, counted, printable, say
 from spamnb.cli.user_listing import list_users
+from spamnb.ledger.health import ledger_fault
 from spamnb.scoring.folder import model_folder
 from spamnb.training.status import status
 
@@ -27,11 +28,18 @@ def command(as_json: bool, model: str | None, user_models: str | None) -> None:
     if user_models is not None:
         list_users(user_models, model_folder(model), as_json)
         return
-    facts = status(model_folder(model))
+    folder = model_folder(model)
+    facts, fault = status(folder), ledger_fault(folder)
     advice = training_advice(facts["messages"], facts["min_messages"])
     if as_json:
-        say(json.dumps(facts | {"advice": advice}))
-        return
+        say(json.dumps(facts | {"advice": advice, "ledger_damaged": fault is not None}))
+    else:
+        _describe(facts, advice)
+    if fault:
+        raise fault
+
+
+def _describe(facts: dict[str, Any], advice: list[str]) -> None:
     band = "" if facts["unsure_above"] is None else f", unsure above {facts['unsure_above']:+g}"
     calibrated = ", calibrated" if facts["calibrated"] else ""
     sizes, errors = facts["bytes"], facts["expected_errors"]
