@@ -87,7 +87,7 @@ def open_accounts(
     for url in (*accounts, *(url for _, url in by_option)):
         if url.account not in listed:
             listed[url.account] = list_folders(Connection(url, secret), classes, skip)
-    chosen = {}
+    chosen: dict[str, ImapFolder] = {}
     for url in accounts:
         remedy = f"name the mail with --ham {url.account}/FOLDER and --spam {url.account}/FOLDER"
         if url.folder:
