@@ -42,14 +42,20 @@ def written_host_tokens(text: str) -> list[bytes]:
 
 
 def _written_hosts(text: str) -> list[str]:
-    return list(filter(None, map(link_host, written_links(text, _MAX_LINKS))))
+    stated, likely = written_links(text, _MAX_LINKS)
+    return [*filter(None, map(link_host, stated)), *filter(_is_real, map(link_host, likely))]
+
+
+def _is_real(host: str) -> bool:
+    """True of "shop.com", and false of "report.pdf"."""
+    return host.startswith("www.") or has_listed_ending(host)
 
 
 def _misleads(caption: str, target: str) -> bool:
     """Whether a link shows one domain and leads to another."""
     shown = _written_hosts(caption)
-    if not shown and " " not in caption:  # "Shop.com" alone, but not "report.pdf"
-        shown = [host for host in [link_host(caption)] if has_listed_ending(host)]
+    if not shown and " " not in caption:
+        shown = list(filter(_is_real, [link_host(caption)]))
     if not shown or not (host := link_host(target)):
         return False
     return not any(

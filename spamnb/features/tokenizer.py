@@ -18,8 +18,10 @@ VERSION = 2
 FIRST_WORDS, LAST_WORDS = 500, 100
 _MAX_CHARACTERS = 16_000
 _MAX_SHAPES = 100
-# Newsletters pad their preview line with these, and thousands would crowd out the text.
-_BLANK_WORDS = r"[\xad\u034f\u200b-\u200f\u2060-\u2064\ufeff](?<!\S.)[\s\xad\u034f\u200b-\u200f\u2060-\u2064\ufeff]*+"
+# Characters that show nothing. Newsletters pad their preview line with them, and thousands would
+# crowd out the text. One alone is kept, as it may be a disguise.
+_BLANK = r"\xad\u034f\u180e\u200b-\u200f\u2060-\u2064\u2800\u3164\ufe00-\ufe0f\ufeff\uffa0"
+_BLANK_RUN = rf"([{_BLANK}])[{_BLANK}]*+(?:(\s)[\s{_BLANK}]*+)?"
 
 
 class Bag(NamedTuple):
@@ -31,7 +33,7 @@ class Bag(NamedTuple):
     """The text, in order."""
     measurements: Measurements
     doubtful: Sequence[bytes] = ()
-    """Tokens of text that only some readers see. They are not learned, and count only for spam."""
+    """Text that only some readers see or reach. It is not learned, and counts only towards spam."""
     hidden: Sequence[bytes] = ()
     """The same for text that no reader is thought to see."""
 
@@ -89,7 +91,7 @@ def _bounded(text: str) -> str:
     if len(text) <= _MAX_CHARACTERS:
         return text
     if not text.isascii():
-        text = re.sub(_BLANK_WORDS, " ", text)
+        text = re.sub(_BLANK_RUN, r"\1\2", text)
     *start, rest = text.split(None, 2 * FIRST_WORDS) or [""]
     end = rest.rsplit(None, 2 * LAST_WORDS)[-2 * LAST_WORDS :]
     short = " ".join(start + end)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from functools import lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 
 _LONGEST_HOST = 253
 _MOST_WRAPPERS = 4
@@ -12,12 +12,15 @@ _LONGEST_ADDRESS = 8000
 
 _USUAL = re.compile(r"https?://([a-z0-9.-]{1,253}+)(?=[/?]|\Z)")
 _ANY = r"""(?ix)
-    (?: (?:https?|ftp): /*+ | (?:[a-z][a-z0-9+.-]*+:)? //++     # http:host is as good as http://host
-      | (?= (?:[\w-]++\.)++ [^\W\d]{2,}+ (?:[/?]|:\d|\Z) ) (?! [^/]*\.(?:html?|php|aspx?|gif|png|jpe?g)\b(?![.-]) )
-    )                                                           # or shop.example/a, but not a.html
-    (?: [^/?\#@]*+ @ )*+                                        # a name and a password
+    (?: (?:https?|ftp): /*+                                 # http://host, and also http:host
+      | (?:[a-z][a-z0-9+.-]*+:)? //++                       # other://host or //host
+      | (?= (?:[\w-]++\.)++                                 # shop.example/a, but not index.html
+            (?! (?:html?|php|aspx?|gif|png|jpe?g)\b ) [^\W\d]{2,}+ (?:[/?]|:\d|\Z) )
+    )
+    (?: [^/?\#@]*+ @ )*+                                    # a name and a password
     ( [^/?\#:]*+ )
 """
+_FOUR_NUMBERS = r"(?:[1-9]\d{0,2}\.|0\.){3}[1-9]\d{0,2}"
 _IGNORED_IN_ADDRESS = {ord("\t"): None, ord("\n"): None, ord("\r"): None, ord("\\"): "/"}
 _CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
 # By the end of a mail gateway's or a redirector's host, where its links hold the real target.
@@ -36,24 +39,27 @@ _WRAPPER_ENDS = tuple("." + host for host in _WRAPPERS)
 
 _REST_OF_ADDRESS = r"""[^\s<>"'()\[\],;|]*+"""
 _WITH_SCHEME = re.compile(f"://({_REST_OF_ADDRESS})")
-# The dot in www.shop.example, or the last one in shop.example/a. Both are quick to search for.
+# It starts at a dot, which is quick to search for, and the host's start is then read backwards.
 _WITHOUT_SCHEME = re.compile(
-    rf"\.(?:(?<=[wW]{{3}}\.)(?=\w)|(?:com|net|org|info|biz|top|xyz|shop|site|online|[a-z]{{2}})/){_REST_OF_ADDRESS}"
+    rf"""\. (?: (?<=[wW]{{3}}\.) (?=\w)                         # www.shop.example
+              | [a-z]{{2,}}+ /                                  # shop.example/a
+              | (?:com|net|org|COM|NET|ORG) (?![\w@-]|\.\w)     # shop.com
+            ) {_REST_OF_ADDRESS}""",
+    re.VERBOSE,
 )
 _HOST_BACKWARDS = re.compile(r"[\w.-]*+[@/]?")
 
 
-def written_links(text: str, most: int) -> list[str]:
-    """The addresses in some text that a mail program would make links of."""
+def written_links(text: str, most: int) -> tuple[list[str], list[str]]:
+    """The addresses in some text that have a scheme, and those that only look like addresses."""
     pieces = _WITH_SCHEME.split(text, most)
-    links = ["http://" + rest for rest in pieces[1::2]]
-    text = " ".join(pieces[::2])
-    for end, _ in zip(_WITHOUT_SCHEME.finditer(text), range(most), strict=False):
+    text, likely = " ".join(pieces[::2]), []
+    for end in islice(_WITHOUT_SCHEME.finditer(text), most):
         before = text[max(end.start() - _LONGEST_HOST, 0) : end.start()]
         start = _HOST_BACKWARDS.match(before[::-1])
         if start and start[0][-1:].isalnum():  # not a mail address, or part of a path
-            links.append("http://" + start[0][::-1] + end[0])
-    return links
+            likely.append("http://" + start[0][::-1] + end[0])
+    return ["http://" + rest for rest in pieces[1::2]], likely
 
 
 def link_host(address: str) -> str:
@@ -106,8 +112,8 @@ def plain_host(host: str) -> str:
     host = "".join(takewhile(_may_be_in_host, host.lower())).strip(".")
     if "xn--" in host:
         host = ".".join(map(_from_punycode, host.split(".")))
-    if host[:1].isdigit():
-        from _socket import inet_aton, inet_ntoa  # `socket` is slow to import
+    if host.rpartition(".")[2][:1].isdigit() and not re.fullmatch(_FOUR_NUMBERS, host):
+        from socket import inet_aton, inet_ntoa  # slow to import
 
         with suppress(OSError, ValueError):
             return inet_ntoa(inet_aton(host))  # 0xC0000201 and 3221225985 are 192.0.2.1

@@ -17,6 +17,7 @@ from spamnb.scoring.weights import Weights
 # In log-odds. Most ham has some passage that is more like spam than the rest, so another reading
 # counts only if it looks like spam in its own right.
 _LIKE_SPAM = 2.0
+_PLAINLY_SPAM = 7.0  # no other reading is then worth its time
 # What is taken off a passage's score: less where padding is likely, which is in a long text that
 # came from outside, or in text that may be hidden.
 _HANDICAP, _LIKELY_PADDING_HANDICAP = 3.0, 1.5
@@ -43,7 +44,8 @@ def best_reading(weights: Weights, bag: Bag) -> Reading:
     tokens = bag.tokens()
     keys = token_keys(tokens)
     best = Reading(tokens, weights.scores(keys))
-    if bag.doubtful or bag.hidden or len(bag.words) >= _LEAST_PADDED_WORDS:
+    may_mislead = bag.doubtful or bag.hidden or len(bag.words) >= _LEAST_PADDED_WORDS
+    if may_mislead and best.log_odds < _PLAINLY_SPAM:
         for other in _other_readings(weights, bag, keys):
             if other.log_odds > max(best.log_odds, _LIKE_SPAM):
                 best = other

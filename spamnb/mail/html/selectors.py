@@ -13,8 +13,10 @@ from spamnb.mail.html.memo import Memo
 ANY = "*"
 _LONGEST = 300
 # These style something other than the element's text as it first appears.
-_NOT_THE_TEXT = (":hover", ":active", ":focus", ":visited", ":before", ":after", ":-")
-_NOT_THE_TEXT += ("::selection", "::marker", "::placeholder")
+_NOT_THE_TEXT = (
+    *(":hover", ":active", ":focus", ":visited"),
+    *(":before", ":after", "::selection", "::marker", ":-webkit", ":-moz", ":-ms"),
+)
 _CLASS_AS_ATTRIBUTE = r"\[class[~*^]?=([\w-]+)\]"
 _ATTRIBUTE_VALUE = r"[~*^$|]?=[^\]]*+"
 _NAME = re.compile(r"(?<![:\w-])[\w-]++|[.#\[][\w-]++")  # p.note[title]:first-child has three

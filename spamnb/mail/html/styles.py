@@ -21,23 +21,17 @@ _SIDES = ("height", "max-height", "width", "max-width")
 _SHIFTS = ("text-indent", "margin-left", "margin-top", "margin")
 _POSITIONS = ("left", "top", "right", "bottom")
 # Seldom in honest mail, and able to hide text in more ways than are worth working out.
-_EFFECTS = ("clip", "clip-path", "filter", "mask", "mask-image", "scale", "transform", "translate")
-_EFFECTS += ("zoom", "content-visibility", "mix-blend-mode", "z-index")
-_HARMLESS_EFFECT = (
-    r"none|auto|normal|visible|100%|[1-9]\d*(?:\.\d+)?$|progid|(?:rotate|translate).?\(-?\d\d?\D"
+_EFFECTS = (
+    *("clip", "clip-path", "content-visibility", "filter", "mask", "mask-image", "mix-blend-mode"),
+    *("scale", "transform", "translate", "z-index", "zoom"),
 )
+_HARMLESS_EFFECT = r"""(?x)
+    none | auto | normal | visible | progid
+  | 100% | [1-9]\d*(?:\.\d+)?$                    # zoom: 1
+  | (?:rotate|translate) .? \( -?\d\d?\D          # translateY(-2px)
+"""
 _INLINE = ("inline", "contents", "initial", "unset")
-_DISPLAYS = (
-    "none",
-    "block",
-    "flex",
-    "grid",
-    "table",
-    "list-item",
-    "flow-root",
-    "inherit",
-    *_INLINE,
-)
+_BLOCK = ("block", "flex", "grid", "table", "list-item", "flow-root", "inherit")
 
 # Only what may bear on hiding is picked out, so that most styles come to the same few.
 _DECLARATION = re.compile(
@@ -50,9 +44,13 @@ _DECLARATION = re.compile(
     ) \s*+ : ([^;]*+)""",
     re.VERBOSE,
 )
-_COMMENT_OR_QUOTED = r"""(?s)/\*.*?(?:\*/|\Z)|"[^"\n]*+"?|'[^'\n]*+'?|(?<=url\()[^)"']*+"""
+_COMMENT_OR_QUOTED = r"""(?sx)
+    /\* .*? (?:\*/|\Z)                            # /* a comment */
+  | "[^"\n]*+"? | '[^'\n]*+'?                     # "a string"
+  | (?<=url\() [^)"']*+                           # the address in url(a.png)
+"""
 _ESCAPE = r"\\(?:([0-9a-f]{1,5})\s?|(.))"  # \64 is "d"
-_LENGTH = re.compile(r"(?<![\w.#])([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)([a-z%]*)")
+_LENGTH = re.compile(r"(?<![\w.#])([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)([a-z%]*)")  # -.5em
 
 Pairs = tuple[tuple[str, str], ...]
 """Properties with their values. Of two for one property, the later counts."""
@@ -119,7 +117,7 @@ def _longhands(name: str, value: str) -> Pairs:
     if name == "font":
         sizes = [number + unit for number, unit in _LENGTH.findall(value) if unit or number == "0"]
         return (("font-size", sizes[0]),) if sizes else ()
-    if name == "display" and not value.startswith(_DISPLAYS) and "var(" not in value:
+    if name == "display" and not value.startswith(("none", "var(", *_INLINE, *_BLOCK)):
         return ()
     if name.endswith("color") and value != "inherit" and read_colour(value) is None:
         return ()
