@@ -1,8 +1,9 @@
 """Tokens as numbers, and a message's bag as the ledger keeps it: no words and no order."""
 
+import struct
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from struct import Struct
 
 from xxhash import xxh3_64_intdigest
 
@@ -16,7 +17,7 @@ KEY_BYTES = KEY_BITS // 8
 
 # A packed bag is the measurements, then an entry for each distinct token, in rising order.
 # An entry is a byte that holds the count and the mark of a text's word, followed by the key.
-MEASUREMENTS = Struct(f"<{len(NAMES)}I")
+MEASUREMENTS = struct.Struct(f"<{len(NAMES)}I")
 ENTRY_BYTES = 1 + KEY_BYTES
 IS_WORD = 0x80
 MOST_COUNT = 0x7F  # a commoner token takes several entries
@@ -31,6 +32,9 @@ def token_keys(tokens: Iterable[bytes]) -> list[int]:
 
 
 def pack(bag: Bag) -> bytes:
+    # NumPy is thrice as quick, but too large to load for the few messages of a correction.
+    if "numpy" in sys.modules and (entries := _entries_by_numpy(bag)) is not None:
+        return MEASUREMENTS.pack(*bag.measurements) + entries
     return pack_counts(
         Counter(token_keys(bag.marks)), Counter(token_keys(bag.words)), bag.measurements
     )
@@ -39,9 +43,7 @@ def pack(bag: Bag) -> bytes:
 def pack_counts(marks: dict[int, int], words: dict[int, int], measurements: Measurements) -> bytes:
     """From each key's count."""
     entries = sorted([*_entries(marks, 0), *_entries(words, IS_WORD)])
-    data = bytearray(Struct(f"<{len(entries)}Q").pack(*entries))
-    del data[ENTRY_BYTES::8]  # the eighth byte of each is zero
-    return MEASUREMENTS.pack(*measurements) + data
+    return MEASUREMENTS.pack(*measurements) + _narrowed(struct.pack(f"<{len(entries)}Q", *entries))
 
 
 def unpack_counts(packed: bytes) -> tuple[Counter[int], Counter[int], Measurements]:
@@ -65,3 +67,29 @@ def _entries(counts: dict[int, int], kind: int) -> Iterator[int]:
             yield key << 8 | kind | MOST_COUNT
             count -= MOST_COUNT
         yield key << 8 | kind | count
+
+
+def _entries_by_numpy(bag: Bag) -> bytearray | None:
+    """None if a token needs several entries."""
+    import numpy as np
+
+    tokens = bag.tokens()
+    entries = np.fromiter(map(xxh3_64_intdigest, tokens), "<u8", len(tokens))
+    entries &= KEY_MASK
+    entries <<= 8
+    entries[len(bag.marks) :] |= IS_WORD
+    entries.sort()
+    is_edge = np.ones(len(entries) + 1, bool)
+    np.not_equal(entries[1:], entries[:-1], out=is_edge[1:-1])
+    edges = is_edge.nonzero()[0]
+    counts = (edges[1:] - edges[:-1]).view(np.uint64)
+    if counts.max(initial=0) > MOST_COUNT:
+        return None
+    return _narrowed((entries[edges[:-1]] | counts).tobytes())
+
+
+def _narrowed(entries: bytes) -> bytearray:
+    """Without the eighth byte of each, which is zero."""
+    data = bytearray(entries)
+    del data[ENTRY_BYTES::8]
+    return data

@@ -8,24 +8,30 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from itertools import islice
 from typing import Any
 
 import joblib
 
 from spamnb.errors import UnavailableError
 from spamnb.extras import missing_extra
+from spamnb.parallel.workers import Result, Work
 
 _PATIENCE_SECONDS = 10  # for a scheduler to answer, and for one without workers to get some
 # joblib never hears of a batch that Dask gave up on, as it does on one that kills its workers.
 _LONGEST_BATCH_SECONDS = 3600
+# joblib runs ahead of a slow reader without bound, so work is handed to it in waves.
+_BATCHES_A_THREAD_A_WAVE = 16
 
 
-@contextmanager
-def cluster_runner(address: str) -> Iterator[tuple[Callable[[Iterable[Any]], Any], int]]:
-    """What runs joblib's tasks there, and how many it can run at once."""
+def cluster_map(
+    function: Callable[[Work], Result], batches: Iterator[Work], address: str
+) -> Iterator[Result]:
+    """The results in order."""
     with _dask_silenced(), _connect(address) as client:
-        yield partial(_run, client, address), max(sum(client.nthreads().values()), 2)
+        threads = max(sum(client.nthreads().values()), 2)
+        while wave := list(islice(batches, threads * _BATCHES_A_THREAD_A_WAVE)):
+            yield from _run(client, address, map(joblib.delayed(function), wave))
 
 
 def _connect(address: str) -> Any:

@@ -1,103 +1,103 @@
-"""joblib, on forked workers or on Dask."""
+"""Forked workers, which start with our imports and data in place.
+
+Each has a pipe of its own, so one that is killed ends the run instead of leaving a shared lock held.
+"""
 
 import multiprocessing
-import multiprocessing.connection
 import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import ExitStack
-from itertools import islice
-from typing import Any, TypeVar
-
-import joblib
-from joblib.parallel import ParallelBackendBase
+from multiprocessing.connection import Connection, wait
+from queue import SimpleQueue
+from typing import Any, cast
 
 from spamnb.errors import UnavailableError
+from spamnb.parallel.workers import Result, Work
 
-Work = TypeVar("Work")
-Result = TypeVar("Result")
-
-# joblib runs ahead of a slow reader without bound, so work is handed to it in waves.
-_BATCHES_A_WORKER_A_WAVE = 16
+_BATCHES_A_WORKER = 2  # so that it need not wait for the next
+_MOST_AHEAD_A_WORKER = 8  # results that wait for a slow batch before them
 
 
-def parallel_map(
-    function: Callable[[Work], Result],
-    batches: Iterator[Work],
-    jobs: int | None,
-    cluster: str | None,
+def forked_map(
+    function: Callable[[Work], Result], batches: Iterator[Work], jobs: int
 ) -> Iterator[Result]:
-    with ExitStack() as stack:
-        if cluster is None:
-            jobs = jobs or joblib.cpu_count()
-            parallel = joblib.Parallel(jobs, backend=_ForkBackend(), return_as="generator")
-            stack.enter_context(parallel)
+    """The results in order."""
+    context, processes = multiprocessing.get_context("fork"), []
+    given: dict[Connection, deque[int]] = {}  # the numbers of each worker's batches
+    try:
+        for _ in range(jobs):
+            ours, theirs = context.Pipe()
+            given[ours] = deque()
+            process = context.Process(target=_work, args=(function, theirs, list(given)))
+            process.start()
+            processes.append(process)
+            theirs.close()
+        yield from _results(batches, given)
+    finally:
+        for process in processes:
+            process.kill()
+        for process in processes:
+            process.join()
+        for pipe in given:
+            pipe.close()
+
+
+def _results(batches: Iterator[Any], given: dict[Connection, deque[int]]) -> Iterator[Any]:
+    numbered, done, next_due, handed_out = enumerate(batches), {}, 0, 0
+    while True:
+        while handed_out < next_due + _MOST_AHEAD_A_WORKER * len(given):
+            pipe = min(given, key=lambda pipe: len(given[pipe]))
+            if len(given[pipe]) == _BATCHES_A_WORKER or not (batch := next(numbered, None)):
+                break
+            _talk(pipe.send, batch[1])
+            given[pipe].append(batch[0])
+            handed_out += 1
+        if next_due in done:
+            failed, result = done.pop(next_due)
+            if failed:
+                raise result
+            yield result
+            next_due += 1
+        elif next_due == handed_out:
+            return
         else:
-            from spamnb.parallel.cluster import cluster_runner
+            for pipe in cast("list[Connection]", wait(given)):
+                answer = _talk(pipe.recv)
+                done[given[pipe].popleft()] = answer
 
-            parallel, jobs = stack.enter_context(cluster_runner(cluster))
+
+def _talk(call: Callable[..., Any], *arguments: object) -> Any:
+    try:
+        return call(*arguments)
+    except (EOFError, OSError):
+        raise UnavailableError(
+            "a worker process was killed; free some memory or lower --jobs"
+        ) from None
+
+
+def _work(function: Callable[[Any], Any], pipe: Connection, parents_ends: list[Connection]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    for end in parents_ends:
+        end.close()
+    batches: SimpleQueue[Any] = SimpleQueue()
+
+    def listen() -> None:
+        """Apart from the work, so that neither side blocks in sending, and we end with the parent."""
         try:
-            while wave := list(islice(batches, jobs * _BATCHES_A_WORKER_A_WAVE)):
-                yield from parallel(joblib.delayed(function)(batch) for batch in wave)
-        except BrokenExecutor:
-            raise UnavailableError(
-                "a worker process was killed; free some memory or lower --jobs"
-            ) from None
-
-
-class _ForkBackend(ParallelBackendBase):  # type: ignore[misc]
-    """Workers that start with our imports done; joblib's default spends a fifth of a second on each."""
-
-    supports_retrieve_callback = True
-
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        return n_jobs
-
-    def configure(self, n_jobs: int = 1, parallel: Any = None, **_: Any) -> int:
-        self.parallel = parallel
-        self._pool = ProcessPoolExecutor(n_jobs, multiprocessing.get_context("fork"), _start_worker)
-        self._watched = False
-        return n_jobs
-
-    def submit(
-        self, func: Callable[[], Any], callback: Callable[[Future[Any]], None]
-    ) -> Future[Any]:
-        future = self._pool.submit(func)
-        if not self._watched:  # the first task starts all the workers
-            self._watched = True
-            _end_together(self._pool)
-        future.add_done_callback(callback)
-        return future
-
-    def retrieve_result_callback(self, out: Future[Any]) -> Any:
-        return out.result()
-
-    def terminate(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
-
-
-def _end_together(pool: Any) -> None:
-    """The pool waits for ever on a worker that was killed with a lock held or half a result sent."""
-    workers = list(pool._processes.values())
-    pool._result_queue._writer.close()  # so that the pipe ends with the workers
-
-    def watch() -> None:
-        multiprocessing.connection.wait([worker.sentinel for worker in workers])
-        for worker in workers:
-            worker.kill()
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _start_worker() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
+            while True:
+                batches.put(pipe.recv())
+        finally:
             os._exit(1)
 
-    threading.Thread(target=follow_parent, daemon=True).start()
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        try:
+            answer = False, function(batches.get())
+        except Exception as error:
+            answer = True, error
+        try:
+            pipe.send(answer)
+        except OSError:
+            os._exit(1)

@@ -1,5 +1,6 @@
 """Run a function over batches of work: in this process, on its cores, or on a Dask cluster."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
@@ -7,7 +8,7 @@ from typing import NamedTuple, TypeVar
 Work = TypeVar("Work")
 Result = TypeVar("Result")
 
-# Up to here, the work takes less time than importing joblib.
+# Up to here, the work takes less time than starting workers.
 _FEW_BATCHES = 3
 
 
@@ -19,10 +20,22 @@ class Workers(NamedTuple):
 
     def map(self, function: Callable[[Work], Result], batches: Iterable[Work]) -> Iterator[Result]:
         """The results in order."""
-        remaining = iter(batches)
-        first = [] if self.jobs == 1 else list(islice(remaining, _FEW_BATCHES + 1))
-        if self.cluster is None and len(first) <= _FEW_BATCHES:
-            return map(function, chain(first, remaining))
-        from spamnb.parallel.pool import parallel_map
+        if self.cluster is not None:
+            from spamnb.parallel.cluster import cluster_map
 
-        return parallel_map(function, chain(first, remaining), self.jobs, self.cluster)
+            return cluster_map(function, iter(batches), self.cluster)
+        jobs, remaining = self.jobs or usable_cores(), iter(batches)
+        first = list(islice(remaining, max(jobs, _FEW_BATCHES + 1))) if jobs > 1 else []
+        if len(first) <= _FEW_BATCHES:
+            return map(function, chain(first, remaining))
+        import numpy  # noqa: F401  (bulk work is quicker with it, and workers can share one import)
+
+        from spamnb.parallel.pool import forked_map
+
+        return forked_map(function, chain(first, remaining), min(jobs, len(first)))
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

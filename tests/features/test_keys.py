@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spamnb.features.keys import pack, token_key, unpack_counts
+from spamnb.features.keys import pack, pack_counts, token_key, unpack_counts
 from spamnb.features.matrix import build_matrix, stack
 from spamnb.features.measurements import NAMES
 from spamnb.features.tokenizer import Bag
@@ -30,6 +30,7 @@ def test_a_packed_bag_keeps_the_counts_and_not_the_order(bag):
     packed = pack(bag)
     counts = [Counter(map(token_key, tokens)) for tokens in (bag.marks, bag.words)]
     assert unpack_counts(packed) == (*counts, bag.measurements)
+    assert pack_counts(*counts, bag.measurements) == packed, "with NumPy or without"
     assert pack(bag._replace(words=bag.words[::-1], marks=sorted(bag.marks))) == packed
 
 
