@@ -108,7 +108,7 @@ def read_corpus(
 
 def read_all(
     store: Store,
-    function: Callable[[Stored], Result],
+    function: Callable[[Stored], Result | Skipped],
     omissions: Omissions,
     workers: Workers,
     progress_bar: ProgressBar = no_progress_bar,

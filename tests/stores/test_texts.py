@@ -73,6 +73,7 @@ SHAPES = {
     "capitals and spaces": table((f" {label.upper()} ", words) for label, words in ROWS),
     "unquoted commas": table(ROWS).replace('"Free entry, reply YES"', "Free entry, reply YES"),
     "old line ends": USUAL.replace("\r\n", "\r"),
+    "typeset": USUAL.replace('""maybe""', "“maybe”").replace("a prize", "a\xa0prize"),
     "windows-1252": USUAL.encode("cp1252"),
     "utf-16": USUAL.encode("utf-16"),
     "byte order mark": USUAL.encode("utf-8-sig"),

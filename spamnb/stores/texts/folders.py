@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from spamnb.errors import BadInputError
+from spamnb.stores.roles import UNLABELLED
 from spamnb.stores.texts import labels
 from spamnb.stores.texts.options import TextOptions
 from spamnb.stores.texts.table import Table
 
-BY_ROW, UNLABELLED = "by row", "unlabelled"
+BY_ROW = "by row"
 
 
 class TextFolder(NamedTuple):

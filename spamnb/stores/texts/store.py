@@ -11,8 +11,9 @@ from spamnb.mail.charset import to_text
 from spamnb.mail.limits import MAX_MESSAGE_BYTES
 from spamnb.parallel.workers import Workers
 from spamnb.stores.bulk import result_for
+from spamnb.stores.roles import UNLABELLED
 from spamnb.stores.store import Change, Folder, Place, Progress, Result, Skipped, Standing, Stored
-from spamnb.stores.texts.folders import BY_ROW, UNLABELLED, TextFolder, text_folders
+from spamnb.stores.texts.folders import BY_ROW, TextFolder, text_folders
 from spamnb.stores.texts.options import TextOptions
 from spamnb.stores.texts.wrapping import text_message
 
@@ -55,12 +56,10 @@ class TextStore:
         classes: Sequence[str] = (),
     ) -> None:
         """`named` gives the paths of --spam, --ham and --unlabelled, by label."""
-        paths = [
-            (path, label) for label, some in ({None: corpora} | named).items() for path in some
-        ]
-        found = [
-            each for path, label in paths for each in text_folders(path, label, options, classes)
-        ]
+        found: list[TextFolder] = []
+        for label, paths in [(None, corpora), *named.items()]:
+            for path in paths:
+                found += text_folders(path, label, options, classes)
         self._folders = list({folder.address: folder for folder in found}.values())
 
     def folders(self) -> Sequence[TextFolder]:

@@ -8,6 +8,8 @@ from spamnb.stores.formats import is_mail
 from spamnb.stores.reading import one_message
 
 _HEADER = "Content-Type: text/plain; charset=utf-8\n"
+# A spreadsheet or an editor puts these in as it pleases, so they say nothing of the text.
+_AS_TYPED = str.maketrans("‘’“”–—\N{NO-BREAK SPACE}", "''\"\"-- ")
 
 
 def text_message(text: str, subject: str = "") -> bytes:
@@ -15,7 +17,8 @@ def text_message(text: str, subject: str = "") -> bytes:
     title = " ".join(subject.split())
     header = f"Subject: {title}\n{_HEADER}" if title else _HEADER
     body = "\n".join(text.strip().splitlines())
-    return unicodedata.normalize("NFC", f"{header}\n{body}\n").encode(errors="replace")
+    message = f"{header}\n{body}\n".translate(_AS_TYPED)
+    return unicodedata.normalize("NFC", message).encode(errors="replace")
 
 
 def as_message(given: bytes | str) -> bytes:
