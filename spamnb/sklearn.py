@@ -93,8 +93,8 @@ class SpamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         names = _class_names(self.classes_.tolist())
         counts = _as_counts(X)
         rows, columns = counts.shape
-        keys, is_word = np.arange(columns, dtype=np.uint64), np.ones(columns, bool)
-        matrix = Matrix(counts, keys, np.zeros((rows, len(NAMES)), np.int64), is_word)
+        keys = np.arange(columns, dtype=np.uint64)
+        matrix = Matrix(counts, keys, np.zeros((rows, len(NAMES)), np.int64))
         settings = Settings().changed({"alpha": self.alpha, "prior": self.prior})
         # The fit would drop the columns that no row holds, and ours must keep their places.
         fitted = fit(matrix, [names[number] for number in numbers], settings._replace(min_count=0))

@@ -11,13 +11,12 @@ from xxhash import xxh3_128_digest
 
 from spamnb.bayes.base import Floats, Labels
 from spamnb.errors import BadInputError
-from spamnb.features.matrix import Matrix
+from spamnb.features.matrix import Matrix, build_matrix
 from spamnb.features.tokenizer import Bag
 from spamnb.mail.heading import Heading
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.verdict import HAM, SPAM
 from spamnb.training.corpus import Corpus
-from spamnb.training.matrices import matrix_of
 
 Names = NDArray[np.str_]
 Flags = NDArray[np.bool_]
@@ -68,7 +67,7 @@ def dataset_of(corpus: Corpus, workers: Workers = Workers()) -> Dataset:
     texts = (_text_key(bag) or entry.digest for bag, entry in zip(bags, entries, strict=True))
     numbers: dict[bytes, int] = {}
     return Dataset(
-        matrix_of(corpus.keyed.picked(order), workers),
+        build_matrix(corpus.keyed.picked(order)),
         bags,
         corpus.headings.picked(order),
         np.array([entry.label for entry in entries]),

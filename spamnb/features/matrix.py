@@ -1,17 +1,19 @@
 """Bags of tokens to a vocabulary and a sparse matrix of counts."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from spamnb.features.keys import ENTRY_BYTES, IS_WORD, KEY_MASK, MEASUREMENTS, MOST_COUNT, token_key
+from spamnb.features.keys import ENTRY_BYTES, KEY_MASK, MEASUREMENTS, MOST_COUNT, token_key
 from spamnb.features.measurements import NAMES
-from spamnb.features.tokenizer import Bag
+from spamnb.features.vocabulary import Keys, Numbers, Vocabulary
 
-_NO_KEYS = np.zeros(0, np.uint64)
+# Small enough to stay in the processor's cache.
+_BLOCK_MESSAGES, _BLOCK_CELLS = 256, 1 << 16
 
 
 class Matrix(NamedTuple):
@@ -21,8 +23,6 @@ class Matrix(NamedTuple):
     keys: NDArray[np.uint64]
     """The vocabulary, as each column's `token_key` in rising order. Numbers merge much faster."""
     measurements: NDArray[np.int64]
-    is_word: NDArray[np.bool_]
-    """For each column, whether it is a word of the text, and not from the header, links or form."""
 
     def rows(self, chosen: NDArray[np.intp]) -> "Matrix":
         return self._replace(counts=self.counts[chosen], measurements=self.measurements[chosen])
@@ -46,65 +46,38 @@ class Matrix(NamedTuple):
             keep[np.argsort(-found * keep, kind="stable")[max_size:]] = False
         if keep.all():
             return self
-        return Matrix(
-            self.counts[:, np.flatnonzero(keep)],
-            self.keys[keep],
-            self.measurements,
-            self.is_word[keep],
-        )
+        return Matrix(self.counts[:, np.flatnonzero(keep)], self.keys[keep], self.measurements)
 
 
-def build_matrix(packed_bags: Sequence[bytes]) -> Matrix:
-    """From bags that `keys.pack` made."""
-    data = b"".join([*(bag[MEASUREMENTS.size :] for bag in packed_bags), b"\0"])
-    # Each entry is read as eight bytes, of which the last belongs to the next.
-    entries = np.ndarray(len(data) // ENTRY_BYTES, "<u8", data, strides=(ENTRY_BYTES,))
-    keys, columns = np.unique(entries >> 8 & KEY_MASK, return_inverse=True)
-    is_word = np.zeros(len(keys), bool)
-    is_word[columns[entries & IS_WORD > 0]] = True
-    lengths = [(len(bag) - MEASUREMENTS.size) // ENTRY_BYTES for bag in packed_bags]
-    ends = np.cumsum([0, *lengths], dtype=np.int32)
-    counts = csr_array(
-        ((entries & MOST_COUNT).astype(np.int16), columns.astype(np.int32), ends),
-        (len(packed_bags), len(keys)),
-    )
-    counts.sum_duplicates()
-    measurements = np.array([MEASUREMENTS.unpack_from(bag) for bag in packed_bags], np.int64)
-    return Matrix(counts, keys, measurements.reshape(-1, len(NAMES)), is_word)
-
-
-def stack(blocks: Iterable[Matrix]) -> Matrix:
-    """One matrix from blocks that were built apart, each with its own vocabulary."""
+def build_matrix(packed_bags: Iterable[bytes], *, counted: bool = True) -> Matrix:
+    """From bags that `keys.pack` made. Unless `counted`, a cell only says that a token is there."""
+    vocabulary, remaining = Vocabulary(), iter(packed_bags)
     # Growing buffers, since a list of blocks and its concatenation would double the peak memory.
-    indices, counts, lengths, measurements = bytearray(), bytearray(), [0], bytearray()
-    vocabularies = []
-    for block in blocks:
-        vocabularies.append((block.keys, block.is_word, len(indices) // 4, block.counts.nnz))
-        indices += block.counts.indices.tobytes()
-        counts += block.counts.data.tobytes()
-        lengths += np.diff(block.counts.indptr).tolist()
-        measurements += block.measurements.tobytes()
-    keys = np.concatenate([_NO_KEYS, *(own for own, *_ in vocabularies)])
-    keys.sort()  # np.unique would take a copy, and may hash, which is slower here
-    keys = np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))
-    columns = np.frombuffer(indices, np.int32)
-    is_word = np.zeros(len(keys), bool)
-    for own, own_is_word, start, size in vocabularies:
-        places = keys.searchsorted(own)
-        is_word[places[own_is_word]] = True
-        columns[start : start + size] = places[columns[start : start + size]]
+    numbers, counts, measurements, lengths = bytearray(), bytearray(), bytearray(), [0]
+    while block := list(islice(remaining, _BLOCK_MESSAGES)):
+        data = b"".join([*(bag[MEASUREMENTS.size :] for bag in block), b"\0"])
+        # Each entry is read as eight bytes, of which the last belongs to the next.
+        entries = np.ndarray(len(data) // ENTRY_BYTES, "<u8", data, strides=(ENTRY_BYTES,)).copy()
+        numbers += vocabulary.numbers(entries >> 8 & KEY_MASK).data
+        counts += (entries.astype(np.int16) & MOST_COUNT).data if counted else b"\1" * len(entries)
+        measurements += b"".join([bag[: MEASUREMENTS.size] for bag in block])
+        lengths += [(len(bag) - MEASUREMENTS.size) // ENTRY_BYTES for bag in block]
+    columns = np.frombuffer(numbers, np.int32)
+    keys = _renumber_by_key(columns, vocabulary.keys)
     ends = np.cumsum(lengths, dtype=np.int32 if len(columns) < 2**31 else np.int64)
-    return Matrix(
-        csr_array((np.frombuffer(counts, np.int16), columns, ends), (len(ends) - 1, len(keys))),
-        keys,
-        np.frombuffer(measurements, np.int64).reshape(-1, len(NAMES)),
-        is_word,
-    )
+    cells = np.frombuffer(counts, np.int16 if counted else np.bool_)
+    matrix = csr_array((cells, columns, ends), (len(ends) - 1, len(keys)))
+    matrix.sum_duplicates()
+    amounts = np.frombuffer(measurements, "<u4").astype(np.int64)
+    return Matrix(matrix, keys, amounts.reshape(-1, len(NAMES)))
 
 
-def token_names(packed_bags: Iterable[bytes]) -> dict[int, str]:
-    """The readable token for each key."""
-    tokens: set[bytes] = set()
-    for bag in map(Bag.unpack, packed_bags):
-        tokens.update(bag.marks, bag.words)
-    return {token_key(token): token.decode() for token in tokens}
+def _renumber_by_key(columns: Numbers, keys: Keys) -> Keys:
+    """In place, so that the columns do not depend on the order of the bags. Gives the sorted keys."""
+    order = np.argsort(keys)
+    ranks = np.empty(len(keys), np.int32)
+    ranks[order] = np.arange(len(keys))
+    for start in range(0, len(columns), _BLOCK_CELLS):
+        block = columns[start : start + _BLOCK_CELLS]
+        block[:] = ranks.take(block)
+    return keys[order]

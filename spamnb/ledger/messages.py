@@ -10,6 +10,8 @@ from spamnb.ledger.rule import FORGOTTEN, LEARNED, PRUNED, History, Label, label
 COLUMNS = "messages.id, digest, history, state, messages.label, origin, messages.checksum"
 COLUMN_COUNT = len(COLUMNS.split(","))
 _NEW = History()
+_NEW_COLUMNS = "{}", *label_of(_NEW)
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Entry(NamedTuple):
@@ -35,7 +37,7 @@ def find(ledger: Ledger, digest: bytes) -> Entry | None:
 def find_or_add(ledger: Ledger, digest: bytes) -> Entry:
     added = ledger.execute(
         "INSERT OR IGNORE INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        (digest, *_stored(digest, _NEW)),
+        (digest, *_NEW_COLUMNS, checksum(_checked(digest, *_NEW_COLUMNS))),
     )
     entry = Entry(added.lastrowid or 0, digest, _NEW) if added.rowcount else find(ledger, digest)
     assert entry
@@ -125,11 +127,11 @@ def fields_of(history: History) -> dict[str, object]:
 
 
 def history_of(text: str) -> History:
-    return History(**json.loads(text))
+    return _NEW if text == "{}" else History(**json.loads(text))
 
 
 def _text(history: History) -> str:
-    return json.dumps(fields_of(history), separators=(",", ":"))
+    return _encode(fields_of(history))
 
 
 def _stored(digest: bytes, history: History) -> tuple[str, str, str | None, str, bytes]:
@@ -138,4 +140,6 @@ def _stored(digest: bytes, history: History) -> tuple[str, str, str | None, str,
 
 
 def _checked(digest: object, text: object, state: object, name: object, origin: object) -> bytes:
-    return f"{digest!r} {text} {state} {name} {origin}".encode()
+    if not isinstance(digest, bytes):  # damage can change a column's type
+        return b""
+    return digest + f"{text} {state} {name} {origin}".encode()

@@ -8,7 +8,6 @@ from spamnb.errors import UsageError
 from spamnb.ledger import bags, folders, labelling, messages, places, rule, sent
 from spamnb.ledger.opening import open_ledger
 from spamnb.ledger.rule import Copy, label_of
-from spamnb.parallel.workers import Workers
 from spamnb.scoring.verdict import HAM, SPAM
 from spamnb.training.amending import amending
 from spamnb.training.examples import Example
@@ -48,7 +47,7 @@ def learn(folder: str, label: str, examples: Iterable[Example]) -> Counter[str |
     return Counter(label_of(entry.history).name for entry in entries)
 
 
-def undo(folder: str, workers: Workers = Workers()) -> Counter[str | None]:
+def undo(folder: str) -> Counter[str | None]:
     """Take back the last `learn`. Returns how many of its messages have each label now."""
     with open_ledger(folder) as ledger:
         restored = []
@@ -63,12 +62,12 @@ def undo(folder: str, workers: Workers = Workers()) -> Counter[str | None]:
         messages.save(ledger, restored)
         folders.begin_run(ledger, folders.known(ledger))
         labelling.settle(ledger, settings_in(ledger).wait_days)
-        refit(ledger, workers)
+        refit(ledger)
         found = (messages.find(ledger, entry.digest) for entry in restored)
         return Counter(label_of(entry.history).name if entry else None for entry in found)
 
 
-def forget(folder: str, digests: Sequence[bytes], workers: Workers = Workers()) -> int:
+def forget(folder: str, digests: Sequence[bytes]) -> int:
     """Returns how many of the messages the model knew. It will not learn the others either."""
     with open_ledger(folder) as ledger:
         known, forgotten = 0, rule.after_forget(time.time())
@@ -78,7 +77,7 @@ def forget(folder: str, digests: Sequence[bytes], workers: Workers = Workers()) 
             known += was_sent or entry.history.pruned or bags.has_bag(ledger, entry.id)
             messages.save(ledger, [entry._replace(history=forgotten)])
         if known:
-            refit_and_shred(ledger, workers)  # only a refit takes a message out exactly
+            refit_and_shred(ledger)  # only a refit takes a message out exactly
         else:
             commit_and_repair(ledger)
         return known

@@ -12,7 +12,6 @@ from spamnb.ledger import bags, messages, rule, sent
 from spamnb.ledger.database import Ledger
 from spamnb.ledger.messages import Labelled
 from spamnb.ledger.opening import open_ledger
-from spamnb.parallel.workers import Workers
 from spamnb.private_files import STAGED, flush_to_disk, replacing
 from spamnb.scoring.facts import Facts
 from spamnb.scoring.folder import OVERLAY, TABLES, TRACES
@@ -49,10 +48,10 @@ def current_scorer(ledger: Ledger) -> Scorer | None:
     return scorer if scorer and is_current(ledger, scorer) else None
 
 
-def refit(ledger: Ledger, workers: Workers = Workers()) -> Facts:
+def refit(ledger: Ledger) -> Facts:
     """Fit on all that the ledger holds, and commit."""
     held = _fitted_messages(ledger)
-    fitted = _fit(ledger, held, workers)
+    fitted = _fit(ledger, held)
     doubted = [] if fitted.set_aside is None else fitted.set_aside.tolist()
     messages.note_set_aside(ledger, [each.id for each in compress(held, doubted)])
     encoded = fitted.encoded(_rulings(ledger, held))
@@ -64,16 +63,16 @@ def refit(ledger: Ledger, workers: Workers = Workers()) -> Facts:
     return Facts.parse(tables.facts)
 
 
-def fit_of(folder: str, workers: Workers = Workers()) -> "Fit":
+def fit_of(folder: str) -> "Fit":
     """The fit that `train` would publish. Nothing is written."""
     with open_ledger(folder, write=False) as ledger:
-        return _fit(ledger, _fitted_messages(ledger), workers)
+        return _fit(ledger, _fitted_messages(ledger))
 
 
-def refit_and_shred(ledger: Ledger, workers: Workers = Workers()) -> None:
+def refit_and_shred(ledger: Ledger) -> None:
     """For when mail was taken out, and nothing of it may stay."""
     ledger.ask_for_rewrite()
-    refit(ledger, workers)
+    refit(ledger)
     _remove(ledger, TRACES)
 
 
@@ -103,11 +102,12 @@ def _fitted_messages(ledger: Ledger) -> list[Labelled]:
     return [each for each in messages.labels(ledger) if each.label.state in rule.FITTED]
 
 
-def _fit(ledger: Ledger, held: Sequence[Labelled], workers: Workers) -> "Fit":
+def _fit(ledger: Ledger, held: Sequence[Labelled]) -> "Fit":
     # NumPy and SciPy take longer to import than a run with nothing new takes in all.
+    from spamnb.features.matrix import build_matrix
     from spamnb.training.fitting import fit
-    from spamnb.training.matrices import matrix_of
 
+    settings = settings_in(ledger)
     dates: list[float | None] = []
 
     def packed_bags() -> Iterator[bytes]:
@@ -117,9 +117,9 @@ def _fit(ledger: Ledger, held: Sequence[Labelled], workers: Workers) -> "Fit":
             yield bag.packed
 
     return fit(
-        matrix_of(packed_bags(), workers),
+        build_matrix(packed_bags(), counted=settings.method != DEFAULT_METHOD),
         [each.label.name for each in held],
-        settings_in(ledger),
+        settings,
         [each.label.origin != rule.FOLDER for each in held],
         dates,
     )

@@ -104,7 +104,7 @@ def train(
             facts = scorer.facts
             ledger.commit()
         else:
-            facts = refit(ledger, workers)
+            facts = refit(ledger)
             mostly_spam = notices.mostly_spam(ledger, sizes)
         return Training(
             folders=store.folders(),

@@ -7,14 +7,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spamnb.errors import BadInputError
-from spamnb.features.matrix import Matrix
+from spamnb.features.matrix import Matrix, build_matrix
 from spamnb.features.names import as_token, names_of, places_of
 from spamnb.features.tokenizer import Bag
 from spamnb.parallel.workers import Workers
 from spamnb.stores.omissions import Omissions
 from spamnb.stores.sources import Sources
 from spamnb.training.corpus import read_corpus
-from spamnb.training.matrices import matrix_of
 from spamnb.training.settings import Settings
 from spamnb.training.trainer import ProgressBar, no_progress_bar
 
@@ -39,7 +38,7 @@ def vectorize(
 ) -> Vectors:
     sources = _with_unsorted_as_unlabelled(sources, settings.classes)
     corpus = read_corpus(sources, settings.classes, workers, progress_bar, settings.skip)
-    counts, tokens = named_counts(corpus.keyed, corpus.bags, settings, vocabulary, binary, workers)
+    counts, tokens = named_counts(corpus.keyed, corpus.bags, settings, vocabulary, binary)
     labels = [entry.label or "" for entry in corpus.entries]
     return Vectors(
         counts, tokens, labels, [entry.source for entry in corpus.entries], corpus.omissions
@@ -52,13 +51,12 @@ def named_counts(
     settings: Settings,
     vocabulary: Sequence[str] | None,
     binary: bool,
-    workers: Workers = Workers(1),
 ) -> tuple[csr_array, list[str]]:
     """The matrix and its columns' tokens, from each message's bag as keys and as tokens.
 
     The columns are exactly `vocabulary`, or else the tokens that the settings keep, in order.
     """
-    matrix = matrix_of(keyed, workers)
+    matrix = build_matrix(keyed)
     if vocabulary is None:
         matrix = matrix.restricted(settings.min_count, settings.max_vocabulary)
         tokens = names_of(matrix.keys, (bag.tokens() for bag in bags))

@@ -6,7 +6,6 @@ from spamnb.errors import BadInputError, BusyError, NoModelError, SpamnbError, U
 from spamnb.features.tokenizer import tokenize
 from spamnb.mail.identity import digest
 from spamnb.mail.message import Message
-from spamnb.parallel.workers import Workers
 from spamnb.server.config import Config
 from spamnb.server.models import refuse_links
 from spamnb.server.processes import locked
@@ -14,8 +13,6 @@ from spamnb.server.spamd.protocol import OK, Refusal, Request
 from spamnb.server.users.traces import Features, Trace, read_traces, write_traces
 from spamnb.training.corrections import forget, learn
 from spamnb.training.examples import example_of
-
-_IN_THIS_PROCESS = Workers(jobs=1)
 
 
 def lesson_of(request: Request) -> str | None:
@@ -68,7 +65,7 @@ def _teach_user(folder: str, label: str | None, raw: bytes) -> bool:
 
 def _forget(folder: str, raw: bytes) -> int:
     try:
-        return forget(folder, [digest(raw)], _IN_THIS_PROCESS)
+        return forget(folder, [digest(raw)])
     except NoModelError:
         return 0
 
