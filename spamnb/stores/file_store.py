@@ -18,8 +18,6 @@ from spamnb.stores.tree import Kind, Mailbox
 
 _MBOX_WORTH_RESUMING = 256 * 1024
 _MBOX_MEMO = struct.Struct("<8sQ16s")
-# The model may lie among the mail, and closing any descriptor of its ledger would end our lock.
-_LEDGER_SUFFIX = ".sqlite"
 
 
 class FileStore:
@@ -34,9 +32,7 @@ class FileStore:
 
     def places(self, folder: Folder, skipped: Counter[str]) -> Iterator[MailFile]:
         assert isinstance(folder, Mailbox)
-        return (
-            file for file in files_in(folder, skipped) if not file.path.endswith(_LEDGER_SUFFIX)
-        )
+        return files_in(folder, skipped)
 
     def compare(self, place: Place, memo: bytes | None) -> Change:
         assert isinstance(place, MailFile)
@@ -83,7 +79,7 @@ def count_messages(mailbox: Mailbox) -> int | None:
     if mailbox.kind is Kind.PIPE:
         return None
     count = 0
-    for file in FileStore([mailbox]).places(mailbox, Counter()):
+    for file in files_in(mailbox, Counter()):
         if file.holds is Holds.ONE:
             count += 1
         else:

@@ -22,6 +22,8 @@ from spamnb.stores.tree import (
 )
 
 _INDEX = "index or other non-mail file"
+# The model may lie among the mail, and closing any descriptor of its ledger would end our lock.
+_NEVER_OPENED = (".msf", ".sqlite")
 _READ, _UNREAD = Marks(), Marks(read=False)
 
 # A file's path, its name in the folder, what it holds, and any marks that are kept outside it.
@@ -80,7 +82,11 @@ def entries_in(mailbox: Mailbox, skipped: Counter[str]) -> Iterator[_Entry]:
 
 
 def _files_under(path: str, skipped: Counter[str]) -> Iterator[MailFile]:
+    seen = set()
     for mailbox in mailboxes_under(path):
+        if mailbox.address in seen:
+            continue
+        seen.add(mailbox.address)
         if mailbox.subfolder:
             skipped["folder inside a Maildir"] += 1
         elif not mailbox.hidden:
@@ -129,7 +135,7 @@ def _directory_entries(mailbox: Mailbox, skipped: Counter[str]) -> Iterator[_Ent
     for name in sorted(files, key=len) if mh else files:
         if name in mboxes:
             continue
-        if (mh and not name.isdecimal()) or name.endswith(".msf"):
+        if (mh and not name.isdecimal()) or name.endswith(_NEVER_OPENED):
             skipped[_INDEX] += 1
         elif mh:
             is_unseen = any(int(name) in numbers for numbers in unseen)

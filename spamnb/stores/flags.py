@@ -16,6 +16,7 @@ _FIELDS_AT_THE_END = (
     *(b"status:", b"x-status:", b"x-keywords:", b"x-uid:", b"x-imapbase:", b"x-label:"),
     *(b"content-length:", b"lines:"),
 )
+_MARKED_AS_JUNK = "marked as junk"
 _FOLDS = (b" ", b"\t")
 _MOZILLA_READ, _MOZILLA_REPLIED, _MOZILLA_EXPUNGED = 0x1, 0x2, 0x8
 _MOZILLA_IMAP_DELETED = 0x200000
@@ -32,10 +33,10 @@ def top_fields(raw: bytes) -> bytes:
 
 def marks_at_top(top: bytes) -> Marks:
     """The marks among the `top_fields`."""
-    if b"Status:" not in top and b"-Key" not in top:
+    if b"Status" not in top and b"-Key" not in top:
         return UNMARKED
-    if (status := _bits(top, b"X-Mozilla-Status")) is not None:
-        marks = _mozilla_marks(top, status)
+    if b"X-Mozilla-Status" in top:
+        marks = _mozilla_marks(top)
     elif top.startswith(b"X-Status:") or _has_status(top):
         marks = _status_marks(top)
     else:
@@ -43,12 +44,25 @@ def marks_at_top(top: bytes) -> Marks:
     return marks._replace(junk=_junk_mark(top))
 
 
-def marks_in_mbox(raw: bytes, as_ham: bool) -> Marks:
+def admits_forged_entries(head: bytes) -> bool:
+    """Whether an mbox that starts so is kept by a program that quotes no From line in a body.
+
+    There a sender can write what looks like a whole further message, with any marks at its top.
+    """
+    first = head[: header_end(head)]
+    signs = (b"\nContent-Length:", b"\nX-IMAP:", b"\nX-IMAPbase:")
+    return any(sign in first for sign in signs) and b"X-Mozilla-Status:" not in top_fields(first)
+
+
+def marks_in_mbox(raw: bytes, as_ham: bool, may_be_forged: bool) -> Marks:
     """`as_ham` says that the message lies in a folder of wanted mail."""
     top = top_fields(raw)
     if b"FOLDER INTERNAL DATA" in top and field_value(top, b"X-IMAP"):
         return Marks("not mail")  # the first entry, in which an IMAP server keeps its counters
     marks = marks_at_top(top)
+    if may_be_forged:
+        as_junk = _MARKED_AS_JUNK if as_ham and marks.junk else None
+        marks = Marks(marks.left_out or as_junk, marks.read)
     if not as_ham or b"X-Mozilla-Status:" in top:
         return marks
     rest = raw[len(top) : header_end(raw)]
@@ -58,7 +72,7 @@ def marks_in_mbox(raw: bytes, as_ham: bool) -> Marks:
     if not _has_status(end):
         return marks._replace(read=marks.read and _status_marks(rest).read)
     doubted = _status_marks(end)
-    as_junk = "marked as junk" if _junk_mark(end) and marks.junk is None else None
+    as_junk = _MARKED_AS_JUNK if _junk_mark(end) and marks.junk is None else None
     left_out = marks.left_out or doubted.left_out or as_junk
     return marks._replace(left_out=left_out, read=marks.read and doubted.read)
 
@@ -93,8 +107,9 @@ def _end_fields(header: bytes) -> bytes:
     return b"".join(lines[start:])
 
 
-def _mozilla_marks(fields: bytes, status: int) -> Marks:
-    status2 = _bits(fields, b"X-Mozilla-Status2") or 0
+def _mozilla_marks(fields: bytes) -> Marks:
+    status = _bits(fields, b"X-Mozilla-Status", _MOZILLA_READ)
+    status2 = _bits(fields, b"X-Mozilla-Status2", 0)
     deleted = status & _MOZILLA_EXPUNGED or status2 & _MOZILLA_IMAP_DELETED
     return Marks(
         DELETED if deleted else None,
@@ -120,8 +135,8 @@ def _junk_mark(fields: bytes) -> bool | None:
     return junk_mark(value.decode("latin-1").replace(",", " ").split())
 
 
-def _bits(fields: bytes, name: bytes) -> int | None:
+def _bits(fields: bytes, name: bytes, default: int) -> int:
     try:
         return int(field_value(fields, name) or b"", 16)
     except ValueError:
-        return None
+        return default

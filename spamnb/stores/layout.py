@@ -4,15 +4,13 @@ import os
 import stat
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 
 from spamnb.errors import BadInputError, MissingInputError
-from spamnb.stores import formats, maildir, names, takeout
+from spamnb.stores import formats, maildir, names
 from spamnb.stores.files import files_in
 from spamnb.stores.marks import Rule
-from spamnb.stores.reading import read_whole
-from spamnb.stores.roles import BY_SKIP, SENT_LABEL, UNLABELLED, folder_use
-from spamnb.stores.store import Stored
+from spamnb.stores.roles import BY_SKIP, UNLABELLED, Use, folder_use, use_below
+from spamnb.stores.takeout_layout import is_takeout, plan_takeout
 from spamnb.stores.tree import (
     Kind,
     Mailbox,
@@ -23,82 +21,92 @@ from spamnb.stores.tree import (
     stat_input,
 )
 
-BY_GMAIL_LABELS = "ham and spam"  # the label of a mailbox that holds both
-
 _REMEDY = "name the mail with --ham PATH and --spam PATH"
-_MESSAGES_TO_TELL_A_TAKEOUT = 20
 
 
 def plan_corpus(
     path: str, classes: Sequence[str] = (), skip: Sequence[str] = (), needs_junk: bool = True
 ) -> list[Mailbox]:
     """Every folder under a path whose layout says what is spam, with what it is taken as."""
-    if not stat.S_ISDIR(stat_input(path).st_mode):
-        if plan := _plan_takeout(path, [mailbox_at(path)], skip):
-            return plan
-        raise BadInputError(f"{path} is one mailbox and does not say what is spam; {_REMEDY}")
-    files, directories = listing(path)
-    entries = files + directories
-    if not entries:
-        raise MissingInputError(f"{path} is empty; put mail in its ham and spam folders")
-    if _is_dbox(path):
-        raise BadInputError(f"{path} is {formats.DBOX}")
-    labels = {name.lower(): name for name in classes}
-    stems = set(map(names.stem, entries))
-    indexed = any(name.endswith(".msf") for name in files)  # by Thunderbird
-    if "ham" not in stems and not indexed:
-        # Takeout names its files after Gmail's labels, and so may hold a Spam.mbox.
-        mboxes = [os.path.join(path, name) for name in files if names.has_mbox_suffix(name)]
-        if plan := _plan_takeout(path, list(map(mailbox_at, mboxes)), skip):
-            return plan
-    has_inbox = maildir.is_maildir(path) or any(
-        names.is_role_name(name) and names.role(name) == names.INBOX for name in entries
-    )
-    if has_inbox and "ham" in stems and not indexed:
-        raise BadInputError(f"{path} holds both an Inbox and a corpus's ham folder; {_REMEDY}")
-    if has_inbox or ("ham" not in stems and _is_account_without_inbox(path, entries)):
-        plan = list(_plan_account(path, labels, skip))
-        if needs_junk and not classes and not _has_junk(plan):
-            raise BadInputError(f"{path} has no Junk or Spam folder; {_REMEDY}")
-        return plan
-    labels = {"ham": "ham", "spam": "spam", **labels}
-    if stems & labels.keys():
-        return list(_plan_classes(path, labels, skip))
-    raise BadInputError(f"{path} has neither ham and spam folders nor an Inbox; {_REMEDY}")
+    if stat.S_ISDIR(stat_input(path).st_mode):
+        return _plan_directory(path, {name.lower(): name for name in classes}, skip, needs_junk)
+    if is_takeout(mailbox := mailbox_at(path)):
+        return plan_takeout(path, [mailbox], skip)
+    raise BadInputError(f"{path} is one mailbox and does not say what is spam; {_REMEDY}")
 
 
 def plan_named(path: str, label: str, skip: Sequence[str] = ()) -> list[Mailbox]:
     """The folder that --ham, --spam or --unlabelled names, then those below it."""
     if os.path.isdir(path):
-        if _is_dbox(path):
-            raise BadInputError(f"{path} is {formats.DBOX}")
-        found = list(mailboxes_under(path, _holds_an_inbox(path)))
+        _refuse_dbox(path)
+        spellings = ("inbox", "Inbox", "INBOX")
+        holds_inbox = any(os.path.exists(os.path.join(path, name)) for name in spellings)
+        found = list(mailboxes_under(path, in_account=holds_inbox))
     else:
-        found = [mailbox_at(path)]
+        holds_inbox, found = False, [mailbox_at(path)]
     if found[0].kind in (Kind.MAILDIR, Kind.MBOX):
         found += mailboxes_beside(path)
-    in_account = label == "ham" and _is_account(path, found)
+    in_account = label == "ham" and (
+        names.role(os.path.basename(os.path.abspath(path))) == names.INBOX
+        or ((holds_inbox or found[0].kind is Kind.MAILDIR) and _has_junk(found))
+    )
     plan = []
     for mailbox in found:
-        if mailbox.lineage:
-            plan.append(_below_named(path, mailbox, label, f"below --{label}", skip, in_account))
+        if not mailbox.lineage:
+            use = Use(label, f"named by --{label}")
+        elif label == UNLABELLED:
+            use = _passed_over(path, mailbox, skip) or Use(label, f"below --{label}")
         else:
-            plan.append(_taken(mailbox, label, f"named by --{label}", in_account))
+            use = _passed_over(path, mailbox, skip) or use_below(
+                Use(label, f"below --{label}"), mailbox.lineage, in_account, mailbox.subfolder
+            )
+        taken = _taken(mailbox, use, in_account)
+        plan.append(taken._replace(rule=Rule()) if label == UNLABELLED else taken)
     return plan
 
 
-def _taken(mailbox: Mailbox, label: str | None, note: str, in_account: bool = False) -> Mailbox:
-    is_class = label not in (SENT_LABEL, UNLABELLED)
-    rule = Rule(label if is_class else None, in_account, sent=label == SENT_LABEL)
-    return mailbox._replace(label=label, note=note, rule=rule)
+def _plan_directory(
+    path: str, classes: Mapping[str, str], skip: Sequence[str], needs_junk: bool
+) -> list[Mailbox]:
+    files, directories = listing(path)
+    entries = files + directories
+    if not entries:
+        raise MissingInputError(f"{path} is empty; put mail in its ham and spam folders")
+    _refuse_dbox(path)
+    stems = set(map(names.stem, entries))
+    is_thunderbird = any(name.endswith(".msf") for name in files)
+    inboxes = [name for name in entries if names.is_role_name(name, names.INBOX)]
+    has_inbox = maildir.is_maildir(path) or bool(inboxes)
+    # Takeout names its files after Gmail's labels, and so may hold an Inbox.mbox and a Spam.mbox.
+    if "ham" not in stems and not is_thunderbird and _holds_takeout(path, files, inboxes):
+        found = mailboxes_under(path, mboxes_at_top=True)
+        return plan_takeout(path, [mailbox for mailbox in found if mailbox.lineage], skip)
+    if has_inbox and "ham" in stems and not is_thunderbird:
+        raise BadInputError(f"{path} holds both an Inbox and a corpus's ham folder; {_REMEDY}")
+    if has_inbox or ("ham" not in stems and _is_account_without_inbox(path, entries)):
+        plan = list(_plan_account(path, classes, skip))
+        if needs_junk and not classes and not _has_junk(plan):
+            raise BadInputError(f"{path} has no Junk or Spam folder; {_REMEDY}")
+        return plan
+    labels = {"ham": "ham", "spam": "spam", **classes}
+    if stems & labels.keys():
+        return list(_plan_classes(path, labels, skip))
+    raise BadInputError(f"{path} has neither ham and spam folders nor an Inbox; {_REMEDY}")
 
 
-def _passed_over(root: str, mailbox: Mailbox, skip: Sequence[str]) -> Mailbox | None:
-    """The folder as left out, if it is so whatever its role."""
+def _taken(mailbox: Mailbox, use: Use, in_account: bool = False) -> Mailbox:
+    all_marked_read = use.inbox and _is_thunderbird_imap(mailbox)
+    rule = Rule(None if use.sent else use.label, in_account, use.sent, use.inbox, all_marked_read)
+    note = "inbox, without recent mail" if all_marked_read else use.note
+    return mailbox._replace(label=use.label, note=note, rule=rule)
+
+
+def _passed_over(root: str, mailbox: Mailbox, skip: Sequence[str]) -> Use | None:
+    """Why a folder is left out whatever its role, if it is."""
     if mailbox.hidden:
-        return _taken(mailbox, None, "hidden folder")
+        return Use(None, "hidden folder")
     if skip and names.is_skipped(mailbox.lineage, skip, names.levels(os.path.abspath(root))):
-        return _taken(mailbox, None, BY_SKIP)
+        return Use(None, BY_SKIP)
     return None
 
 
@@ -108,82 +116,46 @@ def _plan_account(path: str, classes: Mapping[str, str], skip: Sequence[str]) ->
             yield from _loose_mail(mailbox)
             continue
         mailbox = mailbox._replace(lineage=mailbox.lineage or (names.INBOX,))
-        if left_out := _passed_over(path, mailbox, skip):
-            yield left_out
-            continue
-        use = folder_use(mailbox.lineage, classes)
-        mailbox = _taken(mailbox, use.label, use.note, in_account=True)
-        if use.inbox:
-            rule = mailbox.rule._replace(inbox=True, all_marked_read=_is_thunderbird_imap(mailbox))
-            note = "inbox, without recent mail" if rule.all_marked_read else use.note
-            mailbox = mailbox._replace(rule=rule, note=note)
-        yield mailbox
+        use = _passed_over(path, mailbox, skip) or folder_use(mailbox.lineage, classes)
+        if use.label == "ham" and names.has_mbox_suffix(mailbox.name) and is_takeout(mailbox):
+            use = Use(None, "a Gmail Takeout, which holds spam too; name it by itself")
+        yield _taken(mailbox, use, in_account=True)
 
 
 def _plan_classes(path: str, labels: Mapping[str, str], skip: Sequence[str]) -> Iterator[Mailbox]:
-    start = len(os.path.join(path, ""))
     for mailbox in mailboxes_under(path, mboxes_at_top=True):
         if not mailbox.lineage:
             yield from _loose_mail(mailbox)
             continue
-        top, _, below = mailbox.name[start:].partition("/")
+        top, _, below = os.path.relpath(mailbox.name, path).partition("/")
         label = labels.get(names.stem(top))
-        if left_out := _passed_over(path, mailbox, skip):
-            yield left_out
-        elif label is None:
-            yield _taken(mailbox, None, "not ham, spam or a --class")
+        if label is None:
+            use = Use(None, "not ham, spam or a --class; add it with --ham or --spam")
         elif below:
-            nested = mailbox._replace(lineage=mailbox.lineage[1:])
-            yield _below_named(path, nested, label, f"below {label}", (), in_account=False)
+            use = use_below(
+                Use(label, f"below {top}"), mailbox.lineage[1:], False, mailbox.subfolder
+            )
         else:
-            yield _taken(mailbox, label, "by its name")
+            use = Use(label, "by its name")
+        yield _taken(mailbox, _passed_over(path, mailbox, skip) or use)
 
 
 def _loose_mail(top: Mailbox) -> Iterator[Mailbox]:
     """The directory that holds the folders is listed only if messages lie in it too."""
     heads = (formats.peek(file.path) for file in files_in(top, Counter()))
     if any(map(formats.is_mail, heads)):
-        yield _taken(top, None, "messages outside any folder")
+        yield _taken(top, Use(None, "messages outside any folder"))
 
 
-def _below_named(
-    root: str, mailbox: Mailbox, label: str, note: str, skip: Sequence[str], in_account: bool
-) -> Mailbox:
-    """A folder shares the label of the one above it, unless its own name says otherwise."""
-    if left_out := _passed_over(root, mailbox, skip):
-        return left_out
-    if label == UNLABELLED:
-        return _taken(mailbox, label, note)
-    roles = list(map(names.role, mailbox.lineage))
-    for role in (names.TRASH, names.DRAFTS):
-        if role in roles:
-            return _taken(mailbox, None, f"{role} folder")
-    if names.SENT in roles:
-        sent = None if label == "spam" else SENT_LABEL
-        return _taken(mailbox, sent, "sent folder", in_account)
-    if label == "spam":
-        if mailbox.subfolder and roles[-1] != names.JUNK:
-            return _taken(mailbox, None, "inside a junk folder; add it with --spam or --ham")
-    elif names.JUNK in roles:
-        return _taken(mailbox, None, "junk folder; add it with --spam")
-    elif (in_account or mailbox.subfolder) and not (use := folder_use(mailbox.lineage)).label:
-        return _taken(mailbox, None, use.note)
-    return _taken(mailbox, label, note, in_account)
+def _holds_takeout(path: str, files: list[str], inboxes: list[str]) -> bool:
+    if maildir.is_maildir(path) or not all(map(names.has_mbox_suffix, inboxes)):
+        return False
+    mboxes = (os.path.join(path, name) for name in files if names.has_mbox_suffix(name))
+    return any(is_takeout(mailbox_at(mbox)) for mbox in mboxes if os.path.isfile(mbox))
 
 
 def _has_junk(plan: list[Mailbox]) -> bool:
     return any(box.lineage and names.role(box.lineage[-1]) == names.JUNK for box in plan)
-
-
-def _holds_an_inbox(path: str) -> bool:
-    spellings = ("inbox", "Inbox", "INBOX")
-    return any(os.path.exists(os.path.join(path, name)) for name in spellings)
-
-
-def _is_account(path: str, found: list[Mailbox]) -> bool:
-    """Whether a path is an Inbox, by its name or as a Maildir with a Junk inside."""
-    named_inbox = names.role(os.path.basename(os.path.abspath(path))) == names.INBOX
-    return named_inbox or (found[0].kind is Kind.MAILDIR and _has_junk(found))
 
 
 def _is_account_without_inbox(path: str, entries: list[str]) -> bool:
@@ -202,42 +174,10 @@ def _is_account_without_inbox(path: str, entries: list[str]) -> bool:
 def _is_thunderbird_imap(inbox: Mailbox) -> bool:
     """Its local and POP folders spell it Inbox."""
     is_indexed = os.path.exists(inbox.name + ".msf")
-    return "/ImapMail/" in inbox.address or (is_indexed and inbox.name.endswith("/INBOX"))
+    return "/ImapMail/" in inbox.address or (is_indexed and os.path.basename(inbox.name) == "INBOX")
 
 
-def _is_dbox(path: str) -> bool:
+def _refuse_dbox(path: str) -> None:
     signs = ("mailboxes/INBOX/dbox-Mails", "INBOX/dbox-Mails", "dbox-Mails")
-    return any(os.path.isdir(os.path.join(path, sign)) for sign in signs)
-
-
-def _plan_takeout(path: str, mboxes: list[Mailbox], skip: Sequence[str]) -> list[Mailbox]:
-    """A plan for these files, if any of them came from Gmail's Takeout."""
-    rule = Rule(in_account=True, takeout=True, skip=tuple(skip))
-    plan = [
-        mailbox._replace(label=BY_GMAIL_LABELS, note="by Gmail's labels", rule=rule)
-        if any(islice(_gmail_labels(mailbox), _MESSAGES_TO_TELL_A_TAKEOUT))
-        else _taken(mailbox, None, "no Gmail labels")
-        for mailbox in mboxes
-        if mailbox.kind is not Kind.PIPE  # looking would use it up
-    ]
-    labelled = [mailbox for mailbox in plan if mailbox.label]
-    if not labelled:
-        return []
-    every_label = (label for box in labelled for labels in _gmail_labels(box) for label in labels)
-    if names.INBOX not in map(names.gmail_role, every_label):
-        raise BadInputError(
-            f"{path} has no Gmail label that spamnb knows as the Inbox, so it cannot tell spam from "
-            "ham; set Gmail's language to English and export all mail again, or export labels "
-            f"one by one and {_REMEDY}"
-        )
-    return plan
-
-
-def _gmail_labels(mailbox: Mailbox) -> Iterator[list[str]]:
-    """Those of each message."""
-    for file in files_in(mailbox, Counter()):
-        for number, item in enumerate(read_whole(file)):
-            if isinstance(item, Stored):
-                yield takeout.labels_of(item.raw) or []
-            elif item.refused and number == 0:
-                raise BadInputError(f"{file.path}: {item.reason}")
+    if any(os.path.isdir(os.path.join(path, sign)) for sign in signs):
+        raise BadInputError(f"{path} is {formats.DBOX}")

@@ -7,6 +7,7 @@ from itertools import islice
 from spamnb.stores.marks import DELETED, DRAFT, Marks, junk_mark
 
 PARTS = ("new", "cur", "tmp")
+_SERVERS_DIRECTORIES = ("sieve", "xapian-indexes", "lucene-indexes", "fts-flatcurve")
 _BOOKKEEPING = (".", "dovecot", "courier", "maildir", "subscriptions")
 
 
@@ -22,6 +23,11 @@ def around(directory: str) -> str | None:
     """The Maildir whose new/ or cur/ this is."""
     parent, name = os.path.split(directory)
     return parent if name in PARTS and is_maildir(parent) else None
+
+
+def is_own(name: str) -> bool:
+    """Whether a directory in a Maildir belongs to it or to its server, and so is no folder."""
+    return name in (*PARTS, *_SERVERS_DIRECTORIES) or name.startswith(("courierimap", "dovecot"))
 
 
 def split_name(name: str) -> tuple[str, str | None]:

@@ -46,7 +46,8 @@ class Rule(NamedTuple):
         read: bool | None = True
         if self.inbox and not marks.junk:
             read = None if marks.read and self.all_marked_read else marks.read
-        vouched = marks.replied or marks.junk is not None
+        # Thunderbird and Apple Mail mark as not junk whatever their own filter lets through.
+        vouched = marks.replied or (marks.junk is not None and read is not False)
         return Standing(label, self.in_account, self.sent, read, vouched, delivered, since)
 
 

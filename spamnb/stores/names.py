@@ -29,18 +29,23 @@ _JUNK_WORDS = {
     "scam",
     "scams",
 }
+_DATED = r"[-_ ]([a-z]{3}-)?\d{4}(-\d\d)?$"  # as in Alpine's sent-mail-jan-2021, or Trash 2021
 _DENIALS = {"no", "non", "not", "anti", "kein"}
 
 
 def role(name: str) -> str | None:
     """That of the last name in `INBOX.Junk` or `[Gmail]/Spam`."""
-    found = _roles().get(levels(name)[-1])
-    return None if found in (UNREAD, CHAT) else found
+    last = levels(name)[-1]
+    if found := _roles().get(last):
+        return None if found in (UNREAD, CHAT) else found
+    found = _roles().get(re.sub(_DATED, "", last))
+    return found if found in (SENT, TRASH) else None
 
 
-def is_role_name(name: str) -> bool:
+def is_role_name(name: str, wanted: str | None = None) -> bool:
     """Whether all of a file's name is a role's: `Spam.mbox` is, and `0001.spam` is not."""
-    return role(name) is not None and len(levels(name)) == 1
+    found = role(name)
+    return found is not None and wanted in (None, found) and len(levels(name)) == 1
 
 
 def gmail_role(label: str) -> str | None:

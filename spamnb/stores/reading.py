@@ -6,7 +6,7 @@ from itertools import chain
 from typing import BinaryIO, NamedTuple
 
 from spamnb.errors import UnreadableMailError
-from spamnb.stores import compression, maildir, mbox
+from spamnb.stores import compression, flags, maildir, mbox
 from spamnb.stores.formats import HEAD_BYTES, peek
 from spamnb.stores.mail_file import Holds, MailFile
 from spamnb.stores.marks import Marks
@@ -146,11 +146,12 @@ def _read_open(descriptor: int, piece: Piece) -> Iterable[Stored | Skipped]:
         return unwrap_all(chain([head], rest), file)
     if end <= first:
         return []
-    if complete and not start and head.find(b"\nFrom ", first) < 0:
+    if complete and start <= first and head.find(b"\nFrom ", first) < 0:
         return [unwrap_entry(head[first:], file, alone=True)]
     if start <= first:
         entries = mbox.split(chain([head[first:]], rest), True, end - first)
     else:
         os.lseek(descriptor, start - 1, os.SEEK_SET)  # a separator follows a line ending
         entries = mbox.split(rest, False, end - start + 1)
-    return (unwrap_entry(entry, file) for entry in entries)
+    may_be_forged = flags.admits_forged_entries(head[first:])
+    return (unwrap_entry(entry, file, may_be_forged) for entry in entries)

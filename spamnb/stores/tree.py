@@ -79,18 +79,18 @@ def mailbox_at(path: str) -> Mailbox:
 def mailboxes_under(
     path: str, in_account: bool = False, mboxes_at_top: bool = False
 ) -> Iterator[Mailbox]:
-    """The directory itself, then every folder below it.
+    """The directory itself, then every folder below it. Links may lead to one folder twice.
 
     A file of one message is a folder in an account, and elsewhere only with `mboxes_at_top`.
     """
-    return _Walk(in_account, mboxes_at_top or in_account).directory(path, (), subfolder=False)
+    return _Walk(path, in_account, mboxes_at_top or in_account).directory(path, (), False)
 
 
 def mailboxes_beside(path: str) -> Iterator[Mailbox]:
     """The subfolders that lie next to their parent: `Work.sbd/2021` and `.Work.2021`."""
     path = path.rstrip("/")
     parent, own = os.path.split(path)
-    walk = _Walk(in_account=True, mboxes_at_top=True)
+    walk = _Walk(path, in_account=True, mboxes_at_top=True)
     if os.path.isdir(path + ".sbd"):
         yield from walk.directory(path + ".sbd", (), subfolder=True)
     if own.strip(".") and maildir.is_maildir(path):
@@ -123,21 +123,27 @@ def is_mh(files: list[str]) -> bool:
 
 
 class _Walk:
-    def __init__(self, in_account: bool, mboxes_at_top: bool) -> None:
+    def __init__(self, root: str, in_account: bool, mboxes_at_top: bool) -> None:
+        self._root = os.path.join(os.path.realpath(root), "")
         self._in_account = in_account
         self._mboxes_at_top = mboxes_at_top
-        self._visited: set[str] = set()
+        self._entered: list[str] = []
 
     def directory(self, path: str, lineage: tuple[str, ...], subfolder: bool) -> Iterator[Mailbox]:
         real = os.path.realpath(path)
-        if real in self._visited:
-            return
-        self._visited.add(real)
+        if real not in self._entered:  # or a link has led us in a circle
+            self._entered.append(real)
+            yield from self._folders(path, real, lineage, subfolder)
+            self._entered.pop()
+
+    def _folders(
+        self, path: str, real: str, lineage: tuple[str, ...], subfolder: bool
+    ) -> Iterator[Mailbox]:
         files, directories = listing(path)
         own = Mailbox(path, real, Kind.DIRECTORY, lineage, subfolder)
         if maildir.is_maildir(path) or maildir.around(real):
             yield own._replace(kind=Kind.MAILDIR)
-            directories = [name for name in directories if name not in maildir.PARTS]
+            directories = [name for name in directories if not maildir.is_own(name)]
             subfolder = True
         elif _is_apple_mailbox(real, files):
             yield own._replace(kind=Kind.APPLE)
@@ -148,15 +154,24 @@ class _Walk:
                 yield own._replace(files=tuple(mboxes))
             for name in mboxes:
                 child, below = os.path.join(path, name), lineage + names.levels(name)
-                yield Mailbox(child, os.path.realpath(child), Kind.MBOX, below, subfolder)
+                if not self._is_alias(child):
+                    yield Mailbox(child, os.path.realpath(child), Kind.MBOX, below, subfolder)
         for name in directories:
             child, below = os.path.join(path, name), lineage + names.levels(name)
-            if name.endswith(".mozmsgs"):  # copies that Thunderbird makes for desktop search
+            # Thunderbird makes copies in .mozmsgs for the desktop's search.
+            if name.endswith(".mozmsgs") or self._is_alias(child):
                 continue
             if name[0] != "." or _only_holds_subfolders(name) or maildir.is_maildir(child):
                 yield from self.directory(child, below, subfolder)
             else:
                 yield Mailbox(child, os.path.realpath(child), Kind.DIRECTORY, below, hidden=True)
+
+    def _is_alias(self, path: str) -> bool:
+        """Whether it is a link to a Junk, Trash or the like that the walk finds under that name."""
+        if not os.path.islink(path) or names.role(os.path.basename(path)):
+            return False
+        target = os.path.realpath(path)
+        return target.startswith(self._root) and names.role(os.path.basename(target)) is not None
 
     def _mboxes_among(self, path: str, files: list[str], at_top: bool) -> list[str]:
         """Those that are folders. Any other is still split if it proves to hold several messages."""
@@ -184,6 +199,8 @@ class _Walk:
             return True
         head = formats.peek(path)
         first = mbox.first_separator(head)
+        if head.partition(b"\n")[2].startswith(b" "):
+            return False  # procmail's log has From lines too
         if expected or (self._in_account and not numbered):
             return first is not None or not head or head.startswith(compression.MAGIC)
         return first is not None and len(list(mbox.split([head[first:]], True, len(head)))) > 1

@@ -33,10 +33,11 @@ def unwrap_all(chunks: Iterator[bytes], file: MailFile) -> Iterator[Stored | Ski
                 head = _gather(head, chunks, MAX_MESSAGE_BYTES + 1)
             yield unwrap_single(head, file)
             return
+        may_be_forged = flags.admits_forged_entries(head[first:])
         for count, entry in enumerate(mbox.split(chain([head[first:]], chunks), True, _NO_END)):
             if decompressor:
                 decompressor.check_count(count)
-            yield unwrap_entry(entry, file)
+            yield unwrap_entry(entry, file, may_be_forged)
     except UnreadableMailError as error:
         yield Skipped(str(error), True)
 
@@ -61,7 +62,9 @@ def unwrap_single(data: bytes, file: MailFile) -> Stored | Skipped:
     return _stored(raw, file, file.rule, marks, file.modified)
 
 
-def unwrap_entry(entry: bytes | None, file: MailFile, alone: bool = False) -> Stored | Skipped:
+def unwrap_entry(
+    entry: bytes | None, file: MailFile, may_be_forged: bool = False, alone: bool = False
+) -> Stored | Skipped:
     """One message of an mbox. `alone` says that the file holds no other."""
     if entry is None:
         return _TOO_LARGE
@@ -72,7 +75,7 @@ def unwrap_entry(entry: bytes | None, file: MailFile, alone: bool = False) -> St
 
         rule, marks = by_labels(raw, rule)
     else:
-        marks = flags.marks_in_mbox(raw, as_ham=rule.label not in (None, "spam"))
+        marks = flags.marks_in_mbox(raw, rule.label not in (None, "spam"), may_be_forged)
     if alone and file.holds is Holds.ANY:  # an EML file that starts with a From line
         delivered = file.modified
     else:  # only learning needs the time, which is slow to work out

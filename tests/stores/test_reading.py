@@ -13,9 +13,12 @@ from hypothesis import strategies as st
 
 from spamnb.errors import UnreadableMailError
 from spamnb.mail.stamp import BOM
-from spamnb.stores import arrival, growth, mbox, reading
-from spamnb.stores.files import GMAIL, find_files
-from spamnb.stores.reading import Piece, Skipped, Stored, read_piece
+from spamnb.stores import growth, mbox, reading
+from spamnb.stores.files import find_files
+from spamnb.stores.mail_file import Holds
+from spamnb.stores.marks import Rule
+from spamnb.stores.reading import Piece, read_piece
+from spamnb.stores.store import Skipped
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -25,18 +28,19 @@ else:
 FROM = b"From a@example.com Mon Jan  3 10:00:00 2022\n"
 MAIL = b"Subject: a\n\nhi\n"
 ENTRY = FROM + MAIL + b"\n"
+HAM = Rule("ham")
 COMPRESSORS = pytest.mark.parametrize("module", [gzip, bz2, lzma, zstd])
 NEWLINES = pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
 
 
-def write(path, data, marks=""):
+def write(path, data, rule=HAM):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
-    return next(find_files(path, "ham", Counter(), marks))
+    return next(find_files(str(path), Counter()))._replace(rule=rule)
 
 
-def items(file, starts=None):
-    batches = reading.batches([file], starts or {})
+def items(file, start=0):
+    batches = reading.batches([(file, start)])
     return [item for batch in batches for piece in batch for item in read_piece(piece)]
 
 
@@ -153,7 +157,9 @@ def test_flags_in_an_mbox(read, field, reason):
 
 def test_gmail_label_that_cannot_be_decoded(tmp_path):
     data = FROM + b"X-Gmail-Labels: =?utf-7?q?+2AA-?=,Spam\n" + MAIL
-    assert [item.label for item in items(write(tmp_path / "a", data, GMAIL))] == ["spam"]
+    assert [
+        item.standing.label for item in items(write(tmp_path / "a", data, Rule(takeout=True)))
+    ] == ["spam"]
 
 
 @COMPRESSORS
@@ -188,13 +194,13 @@ def test_message_past_the_limit_keeps_its_position(read, monkeypatch):
 def test_large_mbox_is_cut_into_ranges(tmp_path):
     mails = [b"Subject: %d\n\n%b\n" % (n, b"a" * 5000) for n in range(1000)]
     file = write(tmp_path / "a", b"".join(FROM + mail + b"\n" for mail in mails))
-    assert len(list(reading.batches([file]))) == 3
+    assert len(list(reading.batches([(file, 0)]))) == 3
     assert [item.raw for item in items(file)] == mails
 
 
 def test_small_files_are_batched(tmp_path):
     file = write(tmp_path / "a", MAIL)
-    assert [len(batch) for batch in reading.batches([file] * 300)] == [256, 44]
+    assert [len(batch) for batch in reading.batches([(file, 0)] * 300)] == [256, 44]
 
 
 def test_mail_appended_after_the_scan_waits_for_the_next_run(tmp_path):
@@ -221,18 +227,18 @@ def test_grew_only(tmp_path, old, new, grew):
     file = write(tmp_path / "a", new)
     assert growth.grew_only(file, len(old), before) is grew
     if grew:
-        assert items(file, {file.path: len(old)}) == [Stored(MAIL, "ham", FROM)]
+        assert [item.raw for item in items(file, len(old))] == [MAIL]
 
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("1:2,FS", Stored(MAIL, "ham", b"")), ("1:2,T", Skipped("moved or removed", False))],
+    [("1:2,FS", MAIL), ("1:2,T", "moved or removed")],
 )
 def test_maildir_file_renamed_before_it_is_read(tmp_path, name, expected):
     (tmp_path / "cur").mkdir()
     file = write(tmp_path / "new/1", MAIL)
     os.rename(file.path, tmp_path / "cur" / name)
-    assert items(file) == [expected]
+    assert [item[0] for item in items(file)] == [expected]
 
 
 def test_unreadable_file_is_refused(tmp_path):
@@ -244,19 +250,25 @@ def test_process_substitution():
     source, sink = os.pipe()
     os.write(sink, ENTRY * 2)
     os.close(sink)
-    [file] = find_files(f"/dev/fd/{source}", None, Counter())
-    assert reading.is_stream(file)
-    assert items(file) == [Stored(MAIL, None, FROM)] * 2
+    [file] = find_files(f"/dev/fd/{source}", Counter())
+    assert (file.holds, file.version) == (Holds.STREAM, None)
+    assert [item.raw for item in items(file)] == [MAIL] * 2
     os.close(source)
 
 
 @pytest.mark.parametrize(
     ("name", "data", "time"),
-    [("a.mbox", ENTRY, 1641204000), ("a.eml", ENTRY, 5), ("a", MAIL, 5), ("cur/1", ENTRY, 5)],
+    [
+        ("a.mbox", ENTRY, 1641204000),
+        ("a.eml", ENTRY, 5),
+        ("a", MAIL, 5),
+        ("cur/1", ENTRY, 5),
+        ("a.mbox", b"From \nReceived: by b; 3 Jan 2022 11:00 +0100\n" + MAIL, 1641204000),
+    ],
 )
 def test_delivery_time(tmp_path, name, data, time):
-    file = write(tmp_path / name, data)._replace(mtime_ns=5 * 10**9)
-    assert arrival.delivery_time(file, items(file)[0]) == time
+    file = write(tmp_path / name, data)._replace(modified=5)
+    assert items(file)[0].standing.delivered == time
 
 
 @pytest.mark.parametrize(
