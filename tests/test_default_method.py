@@ -130,7 +130,8 @@ def test_unsure_words_never_count_towards_ham(sample_model, hiding):
 
 
 def test_doubtful_words_count_towards_spam(sample_model):
-    raw = (UNSEEN / "spam-prize.eml").read_bytes()
-    bag = tokenize(Message(_padded(raw, "<!--[if mso]>{text}<![endif]--> Hello", "")))
+    spam = " ".join(Message((UNSEEN / "spam-prize.eml").read_bytes()).texts)
+    bag = tokenize(Message(mail(f"<!--[if mso]>{spam}<![endif]--> Hi", Content_Type="text/html")))
     scorer = Scorer.open(str(sample_model))
-    assert scorer.score_bag(bag).log_odds > scorer.score_bag(bag._replace(doubtful=())).log_odds
+    assert scorer.score_bag(bag).label == "spam"
+    assert scorer.score_bag(bag._replace(doubtful=())).label == "ham"

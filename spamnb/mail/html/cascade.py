@@ -107,7 +107,7 @@ class Cascade(dict[Tag, Styling]):
         return found
 
 
-_CASCADES = Memo(Cascade, most_bytes=32_000_000)
+_CASCADES = Memo(Cascade, most_bytes=24_000_000)
 
 
 def cascade_of(css: str) -> Cascade:
