@@ -59,6 +59,13 @@ def test_a_first_correction_holds_for_its_user_alone(
     assert symbols(daemon, "bob", near_copy(raw)) == after
 
 
+def test_a_first_correction_needs_no_site_model(daemon, model):
+    shutil.rmtree(model)
+    teach(daemon, "bob", "spam", SPAM)
+    assert symbols(daemon, "bob") == symbols(daemon, "bob", near_copy(SPAM)) == IS_SPAM
+    assert symbols(daemon, "bob", HAM).startswith(b"SPAMNB_UNSURE")
+
+
 def test_a_copy_from_another_sender_follows_only_a_correction_to_spam(daemon):
     teach(daemon, "bob", "ham", SPAM)
     teach(daemon, "bob", "spam", HAM)

@@ -1,16 +1,17 @@
 """Score for one user: their corrections first, then their own model blended with the site's."""
 
 from collections.abc import Mapping
+from math import sqrt
 
 from spamnb.features.tokenizer import Bag, tokenize
 from spamnb.mail.message import Message
 from spamnb.scoring.rulings import Ruling
 from spamnb.scoring.scorer import Scorer
-from spamnb.scoring.verdict import HAM, SPAM, Verdict, spam_log_odds
+from spamnb.scoring.verdict import HAM, SPAM, UNSURE, Verdict, spam_log_odds
 from spamnb.server.users.traces import Features, Trace
 
 # With this many messages of each class, a user's model has half of its final weight.
-_HALF_WAY_MESSAGES = 100
+_HALF_WAY_MESSAGES = 250
 _NEAR_COPY_RESEMBLANCE = 0.6
 
 
@@ -45,13 +46,16 @@ class PersonalScorer:
             ruling = self._site.ruling(raw, message)
         if ruling and ruling.label and ruling.label not in self._judge.classes:
             ruling = Ruling(HAM, ruling.description)  # every other class is wanted mail
-        return self._judge.verdict(self._scores(bag), ruling)
+        verdict = self._judge.verdict(self._scores(bag), ruling)
+        if ruling and ruling.label and verdict.label == UNSURE:  # neither model is trained yet
+            return Verdict(ruling.label, verdict.log_odds, verdict.classes, verdict.scores)
+        return verdict
 
     def _scores(self, bag: Bag) -> list[float]:
-        """Spam's log-odds are w * own + (1 - w**2) * site, for a weight w.
+        """Spam's log-odds are sqrt(w) * own + (1 - w) * site, for a weight w.
 
         A small model's scores lie near 0, so a plain average would let through spam that the site's
-        model catches. Here the user's evidence is added first, and the site's fades only later.
+        model catches. With the root, the user's evidence grows faster than the site's fades.
         """
         scores = self._judge.reading(bag).scores
         weight = self._weight
@@ -62,7 +66,7 @@ class PersonalScorer:
             judged if scorer is self._judge else spam_log_odds(scorer.reading(bag).scores)
             for scorer in (self._own, self._site)
         )
-        scores[1] += weight * own + (1 - weight**2) * site - judged
+        scores[1] += sqrt(weight) * own + (1 - weight) * site - judged
         return scores
 
     def _near_copy(self, message: Message, bag: Bag) -> Ruling | None:
