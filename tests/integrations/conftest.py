@@ -12,9 +12,25 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+from tests.integrations.agents import Agent
 from tests.integrations.recipes import link_to, run
 from tests.integrations.servers import AS_NOBODY, give_to_nobody, lacking
 from tests.support import ROOT
+
+# Mail servers pass on no environment, so the log is the file `syslog` beside the command's link.
+_SYSLOG = """
+import os, sys
+
+LOG_PID = LOG_MAIL = LOG_WARNING = LOG_INFO = 0
+
+def openlog(*_):
+    pass
+
+def syslog(_, line):
+    if os.path.exists(log := os.path.join(os.path.dirname(sys.argv[0]), "syslog")):
+        with open(log, "a") as file:
+            print(line, file=file)
+"""
 
 
 @contextmanager
@@ -35,11 +51,11 @@ def _public_python():
     return lacking(f"a {name} that every account can run")
 
 
-def _dependencies(name):
-    for requirement in map(Requirement, metadata.requires(name) or ()):
+def _dependencies(distribution):
+    for requirement in map(Requirement, distribution.requires or ()):
         if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
             yield requirement.name
-            yield from _dependencies(requirement.name)
+            yield from _dependencies(metadata.distribution(requirement.name))
 
 
 def _copy_distribution(name, site_packages):
@@ -65,8 +81,13 @@ def installed():
         run(_public_python(), "-m", "venv", "--without-pip", venv)
         run(*pip, "--python", venv / "bin/python", "install", "--no-deps", *folder.glob("*.whl"))
         [site_packages] = venv.glob("lib/*/site-packages")
-        for name in set(_dependencies("spamnb")):
+        [wheel] = metadata.distributions(path=[str(site_packages)])
+        for name in set(_dependencies(wheel)):
             _copy_distribution(name, site_packages)
+        (site_packages / "syslog_file.py").write_text(_SYSLOG)
+        (site_packages / "syslog_file.pth").write_text(
+            "import sys, syslog_file; sys.modules['syslog'] = syslog_file\n"
+        )
         yield venv / "bin/spamnb"
 
 
@@ -87,3 +108,8 @@ def site_spamnb(site, installed):
 @pytest.fixture
 def site_model(site_spamnb, sample_model):
     return give_to_nobody(shutil.copytree(sample_model, site_spamnb.parent / "model"))
+
+
+@pytest.fixture(params=["procmail", "maildrop"])
+def agent(request, tmp_path, sample_model):
+    return Agent(request.param, tmp_path, sample_model)

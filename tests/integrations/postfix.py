@@ -1,5 +1,6 @@
 """A real Postfix on loopback. It has no SMTP client, and so can relay nowhere."""
 
+import os
 import shutil
 import smtplib
 from contextlib import contextmanager
@@ -9,6 +10,9 @@ from tests.integrations.servers import LOOPBACK, NOBODY, free_port, give_to_nobo
 from tests.support import need
 
 USERS = ("user", "other", "third")  # at example.com
+KEEP_A_COPY = (
+    "virtual_alias_maps = inline:{ { user@example.com = user@example.com, other@example.com } }"
+)
 MAIN = """
 compatibility_level = 3.6
 queue_directory = {site}/queue
@@ -83,6 +87,8 @@ class Postfix:
         (self.queue / "maildrop").chmod(0o730)
 
     def postconf(self, *arguments):
+        for path in self.folder.glob("*.cf"):
+            os.utime(path, (0, 0))  # Postfix waits for a file that changed within the last second
         return run(need("postconf"), "-c", self.folder, *arguments).stdout.decode().strip()
 
     @contextmanager

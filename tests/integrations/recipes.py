@@ -22,7 +22,7 @@ FAULTS = {
 def run(*command, stdin=b"", code=0, **options):
     command = list(map(str, command))
     done = subprocess.run(command, input=stdin, capture_output=True, timeout=180, **options)
-    assert code is None or done.returncode == code, done
+    assert code is None or done.returncode == code, done.stderr.decode(errors="replace")
     return done
 
 
@@ -75,6 +75,17 @@ def make_maildir(path):
 
 def messages(maildir):
     return [path.read_bytes() for part in ("new", "cur") for path in maildir.glob(f"{part}/*")]
+
+
+def padded(raw, size):
+    """The message with an attachment that brings it to about `size` bytes."""
+    header, _, body = raw.partition(b"\n\n")
+    header = re.sub(rb"(?mi)^(Content-[\w-]+|MIME-Version):.*\n?", b"", header).rstrip()
+    return (
+        header + b'\nContent-Type: multipart/mixed; boundary="b"\n\n--b\n\n' + body
+        + b"--b\nContent-Type: application/octet-stream\nContent-Transfer-Encoding: base64\n\n"
+        + (b"QUJD" * 19 + b"\n") * (size // 77) + b"--b--\n"
+    )  # fmt: skip
 
 
 def stamps(raw):

@@ -1,7 +1,10 @@
 """Start a mail server on loopback, and stop it again."""
 
+import grp
 import os
 import pwd
+import re
+import shlex
 import socket
 import subprocess
 from contextlib import contextmanager
@@ -46,5 +49,30 @@ def running(command, log, ready, **options):
         yield server
     finally:
         server.terminate()
-        server.wait(30)
+        server.wait(120)
         print(log.read_text())  # pytest shows it after a failure
+
+
+@contextmanager
+def running_unit(unit, log):
+    """Runs the commands of the daemon's unit with its account and groups, as systemd would."""
+    settings = dict(re.findall(r"(?m)^(\w+)=(.*)", unit.read_text()))
+    group = grp.getgrnam(settings["SupplementaryGroups"]).gr_gid
+    account = AS_NOBODY | {"user": settings["User"], "extra_groups": [group]}
+
+    def words(command):
+        return shlex.split(command.replace("%%", "%").replace("$$", "$"))
+
+    if first := settings.get("ExecStartPre"):
+        run(*words(first.removeprefix("+")), **({} if first.startswith("+") else account))
+    log.touch()
+    starts = log.read_text().count("listening on")
+    with running(
+        words(settings["ExecStart"]),
+        log,
+        lambda: log.read_text().count("listening on") > starts,
+        env={},
+        cwd="/",
+        **account,
+    ) as daemon:
+        yield daemon

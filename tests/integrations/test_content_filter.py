@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.integrations.postfix import Postfix
+from tests.integrations.postfix import KEEP_A_COPY, Postfix
 from tests.integrations.recipes import (
     FAULTS,
     FORGED,
@@ -13,10 +13,6 @@ from tests.integrations.recipes import (
     released_recipe,
     stamps,
     wait_for,
-)
-
-KEEP_A_COPY = (
-    "virtual_alias_maps = inline:{ { user@example.com = user@example.com, other@example.com } }"
 )
 
 

@@ -1,52 +1,26 @@
 """The procmail and maildrop recipes, through the real programs."""
 
+import gzip
+import mailbox
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.integrations.recipes import (
-    AWKWARD,
     FAULTS,
     FORGED,
     HAM,
     SPAM,
     break_program,
-    link_to,
     make_maildir,
     messages,
-    recipe,
-    run,
     stamps,
     unstamped,
 )
-from tests.support import SPAMNB, need, spamnb, status
+from tests.support import spamnb, status
 
-
-class Agent:
-    def __init__(self, name, folder, model):
-        self.name, self.program, self.rc = name, need(name), folder / "rc"
-        self.spamnb = link_to(SPAMNB, folder, AWKWARD + "\\")
-        self.home = self.spamnb.parent
-        self.junk = self.home / "Maildir" / ".Junk"
-        self.default = make_maildir(folder / "default")
-        self.model = self.home / ".local/share/spamnb"
-        self.model.parent.mkdir(parents=True)
-        self.model.symlink_to(model)
-
-    def configure(self, *options, before="", after=""):
-        printed = recipe(self.name, *options, program=self.spamnb, env={"HOME": str(self.home)})
-        # The agents' own default is the real mailbox of whoever runs the tests.
-        self.rc.write_text(f'DEFAULT="{self.default}/"{before}{printed}{after}')
-        self.rc.chmod(0o600)
-
-    def deliver(self, raw):
-        flags = ["-m"] if self.name == "procmail" else []
-        return run(self.program, *flags, self.rc, stdin=raw, env={}, cwd=self.rc.parent)
-
-
-@pytest.fixture(params=["procmail", "maildrop"])
-def agent(request, tmp_path, sample_model):
-    return Agent(request.param, tmp_path, sample_model)
+ENVELOPE = b"From sender@example.com Mon Jan  5 10:00:00 2026\n"
 
 
 def test_spam_goes_to_a_new_junk_folder_that_train_reads(agent, tmp_path):
@@ -69,7 +43,7 @@ def test_a_junk_folder_of_another_name_is_used(agent):
 
 def test_later_rules_see_ham_only(agent, tmp_path):
     later = make_maildir(tmp_path / "later")
-    agent.configure(after=f":0\n{later}/\n" if agent.name == "procmail" else f'to "{later}/"\n')
+    agent.configure(after=agent.rule(later))
     agent.deliver(SPAM)
     agent.deliver(FORGED)
     assert list(map(stamps, messages(later))) == [[b"ham"]]
@@ -84,7 +58,7 @@ def test_an_account_without_a_shell_is_filtered(agent):
 def test_large_spam_with_an_envelope_line_arrives_whole(agent):
     large = SPAM + SPAM.partition(b"\n\n")[2] * 1000
     agent.configure()
-    agent.deliver(b"From sender@example.com Mon Jan  5 10:00:00 2026\n" + large)
+    agent.deliver(ENVELOPE + large)
     [delivered] = messages(agent.junk)
     assert unstamped(delivered).endswith(large)
     assert messages(agent.default) == []
@@ -106,7 +80,95 @@ def test_mail_arrives_without_a_model(agent):
 
 
 def test_spam_arrives_when_junk_cannot_be_made(agent):
-    agent.junk.parent.write_text("in the way")
     agent.configure()
+    agent.junk.parent.write_text("in the way")
     agent.deliver(SPAM)
     assert list(map(stamps, messages(agent.default))) == [[b"spam"]]
+
+
+def make_mboxes(folder, *names):
+    folder.mkdir()
+    for name in names:
+        (folder / name).write_bytes(b"")
+    return folder
+
+
+def in_mbox(path):
+    box = mailbox.mbox(path, create=False)
+    found = [box.get_bytes(key) for key in box.iterkeys()]
+    box.close()
+    return found
+
+
+@pytest.mark.parametrize(
+    ("present", "junk"),
+    [
+        (["inbox", "Junk"], "Junk"),
+        (["Sent", "Courrier indésirable"], "Courrier indésirable"),
+        (["inbox", "Receipts"], "Junk"),
+    ],
+)
+def test_a_folder_of_mbox_files_stays_one_that_train_reads(agent, tmp_path, present, junk):
+    mail = make_mboxes(agent.home / "mail", *present)
+    agent.configure("--maildir", mail)
+    assert agent.deliver(SPAM).stderr == b""
+    envelope = ENVELOPE if agent.name == "procmail" else b""  # maildrop writes its own
+    agent.deliver(envelope + b"X-Number: 2\n" + SPAM + b"More\n")
+    assert {path.name for path in mail.iterdir()} == {*present, junk}
+    first, second = map(unstamped, in_mbox(mail / junk))
+    assert (first, second) == (SPAM, b"X-Number: 2\n" + SPAM + b"More\n")
+    spamnb("train", mail, "--wait-days", 0, "--model", tmp_path / "new")
+    assert status(tmp_path / "new")["messages"]["spam"] == 2
+
+
+def test_a_sender_cannot_start_a_second_message_in_the_mbox(agent):
+    mail = make_mboxes(agent.home / "mail", "inbox", "Junk")
+    agent.configure("--maildir", mail)
+    agent.deliver(
+        ENVELOPE + b"Content-Length: 900\n" + SPAM + b"\n" + ENVELOPE + b"Subject: 2\n\nx\n"
+    )
+    assert len(in_mbox(mail / "Junk")) == 1
+
+
+def test_delivery_waits_for_a_mail_program_that_holds_the_mbox(agent):
+    mail = make_mboxes(agent.home / "mail", "inbox", "Junk", "Junk.lock")
+    agent.configure("--maildir", mail, before="\nLOCKSLEEP=1\nLOCKREFRESH=1\n")
+    with ThreadPoolExecutor() as pool:
+        delivery = pool.submit(agent.deliver, SPAM)
+        with pytest.raises(TimeoutError):
+            delivery.result(2)
+        assert in_mbox(mail / "Junk") == []
+        (mail / "Junk.lock").unlink()
+        delivery.result()
+    assert len(in_mbox(mail / "Junk")) == 1
+
+
+def test_a_compressed_mbox_is_not_appended_to(agent):
+    mail = make_mboxes(agent.home / "mail", "inbox")
+    (mail / "spam.gz").write_bytes(packed := gzip.compress(ENVELOPE + SPAM))
+    agent.configure("--maildir", mail)
+    agent.deliver(SPAM)
+    assert (mail / "spam.gz").read_bytes() == packed
+    assert len(in_mbox(mail / "Junk")) == 1
+
+
+@pytest.mark.parametrize("present", [["INBOX"], ["INBOX", "Junk"]])
+def test_a_folder_of_maildirs_does_not_become_a_maildir(agent, present):
+    mail = agent.home / "Mail"
+    for name in present:
+        make_maildir(mail / name)
+    agent.configure("--maildir", mail)
+    agent.deliver(SPAM)
+    assert {path.name for path in mail.iterdir()} == {"INBOX", "Junk"}
+    assert len(messages(mail / "Junk")) == 1
+
+
+def test_mh_folders_stay_so_or_are_refused(agent):
+    (agent.home / "Mail/inbox").mkdir(parents=True)
+    (agent.home / "Mail/inbox/1").write_bytes(HAM)
+    if agent.name == "maildrop":
+        assert b"cannot deliver" in agent.recipe("--maildir", "~/Mail", code=os.EX_USAGE).stderr
+    else:
+        agent.configure("--maildir", "~/Mail")
+        agent.deliver(SPAM)
+        assert unstamped((agent.home / "Mail/Junk/1").read_bytes()) == SPAM

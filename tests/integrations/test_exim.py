@@ -1,15 +1,12 @@
 """The exim recipe in a real Exim, which has no router and so can relay nowhere."""
 
-import grp
 import re
-import shlex
 import shutil
-from contextlib import contextmanager
 
 import pytest
 
 from tests.integrations.recipes import FORGED, SPAM, install, recipe, run, stamps
-from tests.integrations.servers import AS_NOBODY, LOOPBACK, give_to_nobody, running
+from tests.integrations.servers import LOOPBACK, give_to_nobody, running_unit
 from tests.support import need
 
 CONFIGURATION = """
@@ -33,22 +30,15 @@ class Exim:
         self.command = need("exim4"), "-C", site / "exim.conf"
         self.site, self.socket = site, site / "run/spamnb.sock"
         printed = recipe("exim", "--model", model, "--socket", self.socket, program=installed)
-        self.unit = install(printed, site)["spamnb.service"].read_text()
+        self.unit = install(printed, site)["spamnb.service"]
         (site / "exim.conf").write_text(CONFIGURATION.format(site=site))
         (site / "spool").mkdir()
         shutil.chown(site / "spool", "Debian-exim", "Debian-exim")
 
-    @contextmanager
     def daemon(self):
-        """Runs the unit's command with the unit's account and groups, as systemd would."""
-        unit = dict(re.findall(r"(?m)^(\w+)=(.*)", self.unit))
-        group = grp.getgrnam(unit["SupplementaryGroups"]).gr_gid
-        account = AS_NOBODY | {"user": unit["User"], "extra_groups": [group]}
         self.socket.parent.mkdir()
         give_to_nobody(self.socket.parent)
-        command = shlex.split(unit["ExecStart"])
-        with running(command, self.site / "log", self.socket.exists, env={}, cwd="/", **account):
-            yield
+        return running_unit(self.unit, self.site / "log")
 
     def converse(self, raw, *mode):
         session = (

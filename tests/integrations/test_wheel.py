@@ -1,7 +1,7 @@
 import shutil
 
-from spamnb.cli.recipes.rendering import TEMPLATES
-from tests.integrations.recipes import HAM, SPAM, recipe, run
+from spamnb.cli.commands.recipe import PROGRAMS
+from tests.integrations.recipes import HAM, SPAM, make_maildir, recipe, run
 from tests.support import SAMPLE
 
 
@@ -15,7 +15,8 @@ def test_the_wheel_runs_outside_the_checkout(installed, tmp_path):
     run(installed, "train", shutil.copytree(SAMPLE, tmp_path / "corpus"), **away)
     assert run(installed, "classify", stdin=SPAM, **away).stdout.startswith(b"spam\t")
     assert run(installed, "classify", stdin=HAM, **away).stdout.startswith(b"ham\t")
-    for name in TEMPLATES:
+    make_maildir(tmp_path / "Maildir")
+    for name in PROGRAMS:
         printed = recipe(name, program=installed, **away)
         assert str(installed) in printed
         assert f"{tmp_path}/.local/share/spamnb" in printed

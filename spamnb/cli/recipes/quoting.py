@@ -45,5 +45,7 @@ QUOTINGS: dict[str, Callable[[str], str]] = {
     "mutt": lambda text: _backslashed(text, '"', "$`"),
     "getmail": _getmail,
     "getmail-argument": lambda text: ascii(_getmail(text)),
+    "sieve": lambda text: _backslashed(text, '"'),
+    "as-is": str,
     "word": lambda text: refuse(text, r"[^\w./@+-]", "this recipe"),
 }
