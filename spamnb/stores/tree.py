@@ -17,6 +17,7 @@ PICKED_FROM = (
 )
 
 _NO_MBOX = (".eml", ".emlx", ".msf", ".dat", ".json", ".html", ".sqlite", ".lock", ".plist")
+_APPLES_FILES = ("Info.plist", "mbox", "table_of_contents")
 # A directory with more files than this holds messages, and opening each would be slow.
 _MOST_MBOXES = 300
 
@@ -212,8 +213,9 @@ def _only_holds_subfolders(name: str) -> bool:
 
 
 def _is_apple_mailbox(real: str, files: list[str]) -> bool:
-    return names.has_mbox_suffix(os.path.basename(real)) and not any(
-        map(names.has_mbox_suffix, files)
+    """Also as Apple Mail exports one, with all of its mail in a file named mbox."""
+    return real.lower().endswith(".mbox") and all(
+        name in _APPLES_FILES or name.startswith(".") or name.endswith(".emlx") for name in files
     )
 
 

@@ -237,3 +237,13 @@ def test_skip_takes_a_gmail_label(tmp_path):
 def test_takeout_inside_an_account_is_not_ham(tmp_path):
     build(takeout(tmp_path, {"x": "Spam"}), {"inbox": "a", "spam": "j"})
     assert learned(tmp_path) == {"ham": "a", "spam": "j"}
+
+
+def test_mailboxes_that_apple_mail_exported(tmp_path):
+    build(tmp_path, {"INBOX.mbox/mbox": entry("a") + entry("b"), "Junk.mbox/mbox": "j"})
+    assert learned(tmp_path) == {"ham": "a b", "spam": "j"}
+
+
+@pytest.mark.parametrize("name", ["mbox", "mail.mbox", "Trash", "a.b"])
+def test_an_accounts_own_name_means_nothing(tmp_path, name):
+    assert learned(build(tmp_path / name, {"inbox": "a", "Junk": "j"})) == {"ham": "a", "spam": "j"}
