@@ -41,7 +41,8 @@ class Messages:
         self.table_shape = max(int(labels.max()), SPAM) + 1, matrix.shape[1]
         """A row a class and a column a token."""
         # Joining views takes a tenth of the time that SciPy needs to pick a few rows.
-        self._rows = [matrix.indices[start:end] for start, end in pairwise(matrix.indptr.tolist())]
+        columns, self._column_type = memoryview(matrix.indices), matrix.indices.dtype
+        self._rows = [columns[start:end] for start, end in pairwise(matrix.indptr.tolist())]
 
     def totals(self, amounts: NDArray[Any]) -> Table:
         """By class and token, the sum of the amounts of the messages that hold it."""
@@ -61,7 +62,8 @@ class Messages:
         return balanced_scores(weights, self._tokens(rows), self._sizes[rows], self._lengths[rows])
 
     def _tokens(self, rows: Labels) -> Labels:
-        return np.concatenate([self._rows[row] for row in rows.tolist()], dtype=np.intp)
+        joined = b"".join(map(self._rows.__getitem__, rows.tolist()))
+        return np.frombuffer(joined, self._column_type).astype(np.intp)
 
 
 class Tally:

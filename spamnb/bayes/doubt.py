@@ -20,7 +20,7 @@ from spamnb.bayes.calibration import Calibration, fit_calibration, logistic, pri
 # The default method's scores have much the same slope on all mail measured. Only errors can show a
 # slope, and even thousands of messages have few, so this belief predicts better than a free fit.
 # It is Student's t, which plenty of evidence can overrule.
-_USUAL_SLOPE, _SLOPE_SPREAD, _SLOPE_FREEDOM = 2.1, 0.1, 30
+_USUAL_SLOPE, _SLOPE_SPREAD, _SLOPE_FREEDOM = 2.0, 0.1, 30
 _LEAST_SLOPE = 0.05
 # So many wrong labels are put down to chance. Ham seldom stays in Junk, so that takes more proof.
 _CHANCE_SPAM_AS_HAM, _CHANCE_HAM_AS_SPAM = 0.5, 2.0

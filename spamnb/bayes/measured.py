@@ -11,6 +11,10 @@ from spamnb.bayes.base import Floats, Options, log_prior, memberships
 # be constant in one class would veto that class.
 _VARIANCE_FLOOR = 0.01
 _GRID_POINTS = 512
+_GRID_REACH = 3  # kernel widths beyond the outermost samples
+_LAST_PLACE = _GRID_POINTS - 1.000001  # just short of the last point, so that one lies above
+_SILVERMAN_FACTOR, _SILVERMAN_POWER = 1.06, -0.2
+_NO_VARIANCE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class KernelTables(MeasuredTables):
     log_densities: Floats
 
     def feature_scores(self, features: Floats) -> Floats:
-        place = np.clip((features - self.lowest) / self.spacing, 0, _GRID_POINTS - 1.000001)
+        place = np.clip((features - self.lowest) / self.spacing, 0, _LAST_PLACE)
         below, feature = place.astype(np.intp), np.arange(features.shape[1])
         beyond = (place - below)[:, :, None]
         low, high = self.log_densities[feature, below], self.log_densities[feature, below + 1]
@@ -65,7 +69,7 @@ class CategoricalTables(MeasuredTables):
 def fit_gaussian(
     features: ArrayLike, labels: ArrayLike, options: Options = Options()
 ) -> GaussianTables:
-    """With unbiased variances."""
+    """P(feature | class) is a normal density with the class's mean and unbiased variance."""
     samples, members = np.asarray(features, np.float64), memberships(labels)
     means, variances = _moments(samples, members)
     return GaussianTables(log_prior(members, options.prior), means, variances)
@@ -74,11 +78,14 @@ def fit_gaussian(
 def fit_kernel(
     features: ArrayLike, labels: ArrayLike, options: Options = Options()
 ) -> KernelTables:
-    """Gaussian kernels, as wide as Silverman's rule makes them."""
+    """P(feature | class) is the mean of normal densities, one centred on each of its n samples.
+
+    Their width is 1.06 × the standard deviation × n ** -0.2 (Silverman's rule).
+    """
     samples, members = np.asarray(features, np.float64), memberships(labels)
     sizes = members.sum(axis=0)
-    widths = 1.06 * np.sqrt(_moments(samples, members)[1]) * sizes**-0.2
-    reach = 3 * widths.max(axis=1)
+    widths = _SILVERMAN_FACTOR * np.sqrt(_moments(samples, members)[1]) * sizes**_SILVERMAN_POWER
+    reach = _GRID_REACH * widths.max(axis=1)
     grids = np.linspace(samples.min(axis=0) - reach, samples.max(axis=0) + reach, _GRID_POINTS).T
     log_densities = np.empty((*grids.shape, len(sizes)))
     for feature, grid in enumerate(grids):
@@ -97,7 +104,10 @@ def fit_kernel(
 def fit_categorical(
     features: ArrayLike, labels: ArrayLike, options: Options = Options()
 ) -> CategoricalTables:
-    """Each feature's values are numbered from 0."""
+    """P(value | class) = (samples with the value + alpha) / (samples + alpha × values).
+
+    Each feature's values are numbered from 0.
+    """
     samples, members = np.asarray(features, np.intp), memberships(labels)
     counts = np.zeros((samples.shape[1], samples.max() + 2, members.shape[1]))
     for feature, values in enumerate(samples.T):
@@ -109,11 +119,12 @@ def fit_categorical(
 
 
 def _moments(samples: Floats, members: Floats) -> tuple[Floats, Floats]:
+    """Means and variances, by feature and class."""
     sizes = members.sum(axis=0)
     means = samples.T @ members / sizes
     squares = ((samples[:, :, None] - means) ** 2 * members[:, None, :]).sum(axis=0)
     overall = samples.var(axis=0)[:, None]
-    floor = np.where(overall > 1e-12, _VARIANCE_FLOOR * overall, 1.0)
+    floor = np.where(overall > _NO_VARIANCE, _VARIANCE_FLOOR * overall, 1.0)
     return means, np.maximum(squares / np.maximum(sizes - 1, 1), floor)
 
 

@@ -9,13 +9,17 @@ from spamnb.bayes.word_tables import Counts, WordTables, class_totals
 
 
 def fit_multinomial(counts: Counts, labels: ArrayLike, options: Options = Options()) -> WordTables:
+    """P(token | class) = (its count + alpha) / (the count of all tokens + alpha × the vocabulary)."""
     members = memberships(labels)
     weights = _log_shares(class_totals(counts, members, COUNTS), options.alpha)
     return WordTables(weights, log_prior(members, options.prior), COUNTS)
 
 
 def fit_bernoulli(counts: Counts, labels: ArrayLike, options: Options = Options()) -> WordTables:
-    """The bias holds every token's absence, and a token's weight trades that for its presence."""
+    """P(token present | class) = (messages with it + alpha) / (messages + 2 × alpha).
+
+    The bias holds every token's absence, and a token's weight trades that for its presence.
+    """
     members = memberships(labels)
     holders = class_totals(counts, members, PRESENCE)
     sizes = members.sum(axis=0)
