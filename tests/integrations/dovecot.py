@@ -64,6 +64,9 @@ namespace inbox {{
 }}
 service imap-login {{
   chroot =
+  inet_listener imaps {{
+    port = 0
+  }}
   inet_listener imap {{
     port = {port}
   }}

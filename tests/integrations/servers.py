@@ -12,6 +12,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.integrations.recipes import run, wait_for
+from tests.support import need
 
 NOBODY = pwd.getpwnam("nobody")
 AS_NOBODY = {"user": NOBODY.pw_uid, "group": NOBODY.pw_gid, "extra_groups": []}
@@ -25,6 +26,17 @@ def lacking(what):
 def give_to_nobody(path):
     run("chown", "-R", f"{NOBODY.pw_uid}:{NOBODY.pw_gid}", path)
     return path
+
+
+def make_certificate(folder):
+    """For localhost, and signed by itself. Returns its path and its key's."""
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
+    run(
+        *(need("openssl"), "req", "-x509", "-nodes", "-days", 2, "-subj", "/CN=localhost"),
+        *("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1"),
+        *("-addext", "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate),
+    )
+    return certificate, key
 
 
 def free_port():

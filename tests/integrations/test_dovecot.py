@@ -20,7 +20,7 @@ from tests.integrations.recipes import (
     stamps,
     unstamped,
 )
-from tests.integrations.servers import give_to_nobody, running_unit
+from tests.integrations.servers import NOBODY, give_to_nobody, running_unit
 from tests.support import status, verdicts
 
 ATTRIBUTES = r"""
@@ -83,6 +83,20 @@ def test_spam_is_filed_in_junk_and_each_verdict_is_logged(dovecot, site_spamnb, 
         identifier = re.search(r"(?i)Message-ID: (\S+)", raw.decode())[1]
         assert f"verdict={verdict} log-odds={score} " in line
         assert line.endswith(f"user='user' message-id='{identifier}'")
+
+
+def test_lmtp_runs_spamnb_as_the_mails_owner_for_good(dovecot, site_spamnb):
+    site_spamnb.unlink()
+    site_spamnb.write_text("#!/bin/sh -p\ncat; grep -E '^(Uid|CapPrm)' /proc/$$/status\n")
+    site_spamnb.chmod(0o755)
+    dovecot.deliver(HAM)
+    [delivered] = messages(dovecot.inbox)
+    assert delivered.decode().split()[-7:] == [
+        "Uid:",
+        *[str(NOBODY.pw_uid)] * 4,
+        "CapPrm:",
+        "0" * 16,
+    ]
 
 
 def test_large_spam_is_scored_within_dovecots_memory_limit(dovecot):
