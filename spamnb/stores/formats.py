@@ -7,7 +7,7 @@ from spamnb.mail.stamp import BOM, header_end
 HEAD_BYTES = 64 * 1024
 DBOX = (
     "in Dovecot's dbox format; name the account as imaps://USER@HOST, or copy it with "
-    "`doveadm backup -u USER maildir:DIR` and name that folder"
+    "`doveadm backup -u USER maildir:DIR:LAYOUT=fs` and name that folder"
 )
 
 _ENCRYPTED = "encrypted; decrypt it first"
