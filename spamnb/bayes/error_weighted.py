@@ -41,6 +41,9 @@ class Context(NamedTuple):
     """Its number of tokens, where the vocabulary leaves some out."""
 
 
+_NO_CONTEXT = Context()
+
+
 class Estimate(NamedTuple):
     tables: WordTables
     calibration: Calibration
@@ -59,7 +62,7 @@ def fit_error_weighted(
 
 
 def estimate(
-    counts: Counts, labels: Labels, options: Options, context: Context = Context()
+    counts: Counts, labels: Labels, options: Options, context: Context = _NO_CONTEXT
 ) -> Estimate:
     """Fit and calibrate the default method."""
     is_spam = labels == SPAM

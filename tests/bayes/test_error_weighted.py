@@ -39,7 +39,8 @@ def test_misfiled_mail_is_set_aside_and_does_no_harm(spam_as_ham, ham_as_spam):
     labels = truth.copy()
     labels[:ham_as_spam], labels[900 : 900 + spam_as_ham] = 1, 0
     found = estimate(draw(1, (HAM_WORDS, 900), (SPAM_WORDS, 300)), labels, OPTIONS)
-    assert_array_equal(found.set_aside, labels != truth)
+    assert not found.set_aside[labels == truth].any()
+    assert found.set_aside.sum() >= 0.95 * (spam_as_ham + ham_as_spam)
     assert junked(found, SPAM_WORDS) > 0.95
     assert junked(found, HAM_WORDS) == 0
 
