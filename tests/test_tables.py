@@ -124,7 +124,7 @@ def test_a_method_without_tokens_says_so(model):
 @pytest.mark.parametrize("option", [[], ["--unlabelled"]])
 def test_a_vocabulary_fixes_the_columns_of_unlabelled_mail(tmp_path, option):
     _, learned, _, _ = vectorized(tmp_path / "training", SAMPLE)
-    wanted = ["zzyzx", *learned[::-1]]
+    wanted = ["zzyzx", "claim", *learned[::-2], "claim"]
     (tmp_path / "wanted").write_text("\n".join(wanted))
     matrix, vocabulary, labels, sources = vectorized(
         tmp_path / "test", *option, UNSEEN, "--vocabulary", tmp_path / "wanted"

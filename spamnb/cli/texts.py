@@ -7,6 +7,7 @@ import click
 
 from spamnb.cli.inputs import only_message
 from spamnb.errors import UsageError
+from spamnb.stores.imap.secret import Secret
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -24,10 +25,10 @@ def labelled_texts(command: Command) -> Command:
     return click.option("--text", "plain", is_flag=True, help=about)(command)
 
 
-def message_or_text(path: str | None, text: str | None) -> bytes:
+def message_or_text(path: str | None, text: str | None, secret: Secret | None = None) -> bytes:
     """The one message that a PATH or `bare_text` gives, or else standard input."""
     if text is None:
-        return only_message(path)
+        return only_message(path, secret)
     if path is not None:
         raise UsageError("--text is the text itself, and takes no PATH; leave one out")
     from spamnb.stores.texts.wrapping import text_message

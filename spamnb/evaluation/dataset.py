@@ -14,7 +14,6 @@ from spamnb.errors import BadInputError
 from spamnb.features.matrix import Matrix, build_matrix
 from spamnb.features.tokenizer import Bag
 from spamnb.mail.heading import Heading
-from spamnb.parallel.workers import Workers
 from spamnb.scoring.verdict import HAM, SPAM
 from spamnb.training.corpus import Corpus
 
@@ -58,7 +57,8 @@ class Dataset(NamedTuple):
         return rows[np.argsort(self.dates[rows], kind="stable")]
 
 
-def dataset_of(corpus: Corpus, workers: Workers = Workers()) -> Dataset:
+def dataset_of(corpus: Corpus, counted: bool = True) -> Dataset:
+    """Unless `counted`, the matrix says only which tokens are there, in less memory."""
     order = sorted(range(len(corpus.entries)), key=lambda row: corpus.entries[row].digest)
     entries, bags = [corpus.entries[row] for row in order], corpus.bags.picked(order)
     for name in (HAM, SPAM):
@@ -67,7 +67,7 @@ def dataset_of(corpus: Corpus, workers: Workers = Workers()) -> Dataset:
     texts = (_text_key(bag) or entry.digest for bag, entry in zip(bags, entries, strict=True))
     numbers: dict[bytes, int] = {}
     return Dataset(
-        build_matrix(corpus.keyed.picked(order)),
+        build_matrix(corpus.keyed.picked(order), counted=counted),
         bags,
         corpus.headings.picked(order),
         np.array([entry.label for entry in entries]),

@@ -16,7 +16,7 @@ from spamnb.scoring.verdict import SPAM
 from spamnb.training.fitting import Fit, fit
 from spamnb.training.settings import Settings
 
-# In messages. Each trial is sent a copy of the data, which past this costs more than it saves.
+# In messages. Past this, a fit in each worker takes too much memory.
 _WORTH_WORKERS = range(500, 10_000)
 
 

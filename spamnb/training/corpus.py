@@ -16,7 +16,7 @@ from spamnb.stores.omissions import Omissions
 from spamnb.stores.sources import Sources
 from spamnb.stores.store import Result, Skipped, Standing, Store, Stored
 from spamnb.training.examples import Example, example_from
-from spamnb.training.spool import Extent, Spool, SpoolFile
+from spamnb.training.spool import Spool, SpoolFile
 from spamnb.training.trainer import ProgressBar, no_progress_bar
 
 _OPENING_CHARACTERS = 100
@@ -62,8 +62,8 @@ class _Found:
 
     entry: Entry
     claim: _Claim
-    extents: tuple[Extent, ...]
-    """Of its keys, its tokens and its heading."""
+    record: int
+    """Where its keys are spooled. Its tokens and its heading follow."""
     conflict: bool = False
 
 
@@ -96,12 +96,11 @@ def read_corpus(
             kept.append(message)
     if not kept:
         raise omissions.as_error(sources.paths)
-    keyed, bags, headings = zip(*(message.extents for message in kept), strict=True)
     return Corpus(
         [message.entry for message in kept],
-        Spool(file, keyed, bytes),
-        Spool(file, bags, Bag.unpack),
-        Spool(file, headings, _heading),
+        Spool(file, (message.record for message in kept), bytes),
+        Spool(file, (message.record + 1 for message in kept), Bag.unpack),
+        Spool(file, (message.record + 2 for message in kept), _heading),
         omissions,
     )
 
@@ -137,8 +136,8 @@ def _read(stored: Stored) -> _Read | Skipped:
 def _add_copy(message: _Found, source: str, read: _Read, file: SpoolFile) -> None:
     """The barest copy gives the tokens, and that with the greatest claim gives the label."""
     copy, claim = _entry(source, read.example), _claim(read.example.standing)
-    if preference(read.example.packed) < preference(file.read(message.extents[0])):
-        message.extents = _spooled(read, file)
+    if preference(read.example.packed) < preference(file.read(message.record)):
+        message.record = _spooled(read, file)
         message.entry = message.entry._replace(source=source, date=copy.date)
     if claim > message.claim:
         message.claim, message.conflict = claim, False
@@ -160,8 +159,8 @@ def _entry(source: str, example: Example) -> Entry:
     return Entry(source, example.digest, standing.label, standing.vouched, example.date)
 
 
-def _spooled(read: _Read, file: SpoolFile) -> tuple[Extent, ...]:
-    return tuple(map(file.write, (read.example.packed, read.packed_bag, read.heading)))
+def _spooled(read: _Read, file: SpoolFile) -> int:
+    return file.write(read.example.packed, read.packed_bag, read.heading)
 
 
 def _heading(encoded: bytes) -> Heading:

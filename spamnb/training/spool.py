@@ -3,41 +3,45 @@
 import os
 import tempfile
 import weakref
+from array import array
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar, overload
+from typing import TypeVar, overload
 
 Item = TypeVar("Item")
-Extent = tuple[int, int]
-"""The size and the offset of some bytes in the file."""
 
 
 class SpoolFile:
+    """Records of bytes, numbered from 0. A forked worker can read them too."""
+
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        self._size = 0
+        self._offsets = array("Q", [0])
 
-    def write(self, data: bytes) -> Extent:
-        start, rest = self._size, memoryview(data)
+    def write(self, *records: bytes) -> int:
+        """Gives the number of the first."""
+        first, rest = len(self._offsets) - 1, memoryview(b"".join(records))
         while rest:
             rest = rest[self._file.write(rest) :]
-        self._size += len(data)
-        return len(data), start
+        for record in records:
+            self._offsets.append(self._offsets[-1] + len(record))
+        return first
 
-    def read(self, extent: Extent) -> bytes:
-        return os.pread(self._file.fileno(), *extent)
+    def read(self, number: int) -> bytes:
+        start, end = self._offsets[number : number + 2]
+        return os.pread(self._file.fileno(), end - start, start)
 
 
 class Spool(Sequence[Item]):
-    """Each item is read and decoded whenever it is asked for."""
+    """Some records of a file. Each is read and decoded whenever it is asked for."""
 
     def __init__(
-        self, file: SpoolFile, extents: Sequence[Extent], decode: Callable[[bytes], Item]
+        self, file: SpoolFile, numbers: Iterable[int], decode: Callable[[bytes], Item]
     ) -> None:
-        self._file, self._extents, self._decode = file, extents, decode
+        self._file, self._numbers, self._decode = file, array("Q", numbers), decode
 
     def __len__(self) -> int:
-        return len(self._extents)
+        return len(self._numbers)
 
     @overload
     def __getitem__(self, row: int) -> Item: ...
@@ -46,16 +50,7 @@ class Spool(Sequence[Item]):
     def __getitem__(self, row: int | slice) -> "Item | Spool[Item]":
         if isinstance(row, slice):
             return self.picked(range(len(self))[row])
-        return self._decode(self._file.read(self._extents[row]))
+        return self._decode(self._file.read(self._numbers[row]))
 
     def picked(self, rows: Iterable[int]) -> "Spool[Item]":
-        return Spool(self._file, [self._extents[row] for row in rows], self._decode)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Another process cannot open the file, so it is sent the bytes."""
-        return _spooled, (list(map(self._file.read, self._extents)), self._decode)
-
-
-def _spooled(encoded: list[bytes], decode: Callable[[bytes], Item]) -> Spool[Item]:
-    file = SpoolFile()
-    return Spool(file, list(map(file.write, encoded)), decode)
+        return Spool(self._file, (self._numbers[row] for row in rows), self._decode)

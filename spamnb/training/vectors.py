@@ -17,6 +17,8 @@ from spamnb.training.corpus import read_corpus
 from spamnb.training.settings import Settings
 from spamnb.training.trainer import ProgressBar, no_progress_bar
 
+_BLOCK_CELLS = 1 << 16
+
 
 class Vectors(NamedTuple):
     matrix: csr_array
@@ -64,7 +66,6 @@ def named_counts(
     else:
         tokens = list(vocabulary)
     counts = _columns(matrix, tokens)
-    del matrix  # before the counts are widened, for the sake of memory
     counts.data = np.ones(counts.nnz, np.int32) if binary else counts.data.astype(np.int32)
     return counts, tokens
 
@@ -91,10 +92,24 @@ def _is_corpus(path: str, sources: Sources, classes: Sequence[str]) -> bool:
 
 
 def _columns(matrix: Matrix, tokens: Sequence[str]) -> csr_array:
-    """A column for each token, with zeros for one that no message holds."""
+    """A column for each token, with zeros for one that no message holds.
+
+    It uses up `matrix`, whose columns are renumbered in place, as a copy would double the memory.
+    """
+    old, wanted = matrix.counts, np.arange(len(tokens))
     places = places_of(matrix.keys, (as_token(token).encode() for token in tokens))
-    held, (rows, width) = matrix.counts, matrix.counts.shape
-    with_empty_last = csr_array((held.data, held.indices, held.indptr), (rows, width + 1))
-    counts = with_empty_last[:, places]
+    held = places >= 0
+    new_column = np.full(len(matrix.keys), -1, np.int32)
+    new_column[places[held]] = wanted[held]
+    for start in range(0, old.nnz, _BLOCK_CELLS):
+        block = slice(start, start + _BLOCK_CELLS)
+        columns = new_column[old.indices[block]]
+        old.data[block][columns < 0] = 0
+        old.indices[block] = columns.clip(0)
+    counts = csr_array((old.data, old.indices, old.indptr), (old.shape[0], len(tokens)))
+    counts.eliminate_zeros()
+    wanted[held] = new_column[places[held]]
+    if len(np.unique(wanted)) < len(tokens):  # a token is listed twice, and has one column so far
+        counts = counts[:, wanted]
     counts.sort_indices()
     return counts

@@ -61,7 +61,10 @@ def test_mislabelled_mail_heads_the_mistakes(tmp_path):
     write_corpus(tmp_path, 80)
     misfiled = tmp_path / "ham" / "misfiled.eml"
     misfiled.write_bytes(mail(" ".join(f"spam{a}{b}" for a in "abcdefgh" for b in "abcd")))
-    assert evaluated(tmp_path)["worst_mistakes"][0]["source"] == str(misfiled)
+    worst = evaluated(tmp_path)["worst_mistakes"][0]
+    assert worst["source"] == str(misfiled)
+    assert (worst["sender"], worst["subject"]) == ("sender@example.com", "A note")
+    assert b"sender@example.com  A note " in spamnb("evaluate", tmp_path).stdout
 
 
 def test_further_classes_and_the_unsure_band(tmp_path):
@@ -162,5 +165,23 @@ def test_a_report_without_matplotlib_fails_before_any_work(tmp_path):
     (tmp_path / "matplotlib.py").write_text("raise ImportError")
     without = {"env": os.environ | {"PYTHONPATH": str(tmp_path)}}
     arguments = "evaluate", tmp_path / "absent", "--report", tmp_path / "report.html"
-    assert b"report extra" in spamnb(*arguments, code=os.EX_UNAVAILABLE, **without).stderr
+    assert b" 'matplotlib>=" in spamnb(*arguments, code=os.EX_UNAVAILABLE, **without).stderr
     assert b"Confusion" in spamnb("evaluate", SAMPLE, "--folds", 2, **without).stdout
+
+
+def test_it_begins_with_a_conclusion_and_advice_that_helps(tmp_path):
+    write_corpus(tmp_path / "corpus", 300)
+    timid = tmp_path / "corpus", "--threshold", 30
+    result, report = evaluated(*timid), tmp_path / "report.html"
+    advised = result["recommended_threshold"]
+    better = evaluated(tmp_path / "corpus", "--threshold", advised)
+    assert better["spam_missed"]["percent"] < result["spam_missed"]["percent"] - 50
+    assert better["recommended_threshold"] == advised
+    first, second, third, *_ = (
+        spamnb("evaluate", *timid, "--report", report).stdout.decode().splitlines()
+    )
+    assert f"catches {100 - result['spam_missed']['percent']:.1f}% of spam" in first
+    assert f"`spamnb train --threshold {advised:g}`" in second
+    assert third.startswith("(1-ROCA)% is")
+    text = Page(report).text
+    assert text.index(first) < text.index(second) < text.index(third) < text.index("Errors at")

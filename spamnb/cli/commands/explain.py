@@ -2,7 +2,7 @@ from math import fsum
 
 import click
 
-from spamnb.cli import options, texts
+from spamnb.cli import login, options, texts
 from spamnb.cli.classifying import json_line
 from spamnb.cli.terminal import coloured, counted, printable, say
 from spamnb.features.meanings import kind_of, meaning_of
@@ -11,6 +11,7 @@ from spamnb.mail.message import Message
 from spamnb.scoring.explanation import Explanation, explain
 from spamnb.scoring.folder import model_folder
 from spamnb.scoring.scorer import Scorer
+from spamnb.stores.imap.secret import Secret
 
 _TOKEN_WIDTH = 26
 
@@ -32,16 +33,24 @@ Examples:
     metavar="N",
     help="Tokens to show each way. Default: 10.",
 )
+@login.options
 @options.as_json
 @options.model
-def command(path: str | None, text: str | None, top: int, as_json: bool, model: str | None) -> None:
+def command(
+    path: str | None,
+    text: str | None,
+    top: int,
+    as_json: bool,
+    model: str | None,
+    **secret: str | None,
+) -> None:
     """Show what pushed a verdict each way.
 
     The evidence of all kinds and the constant add up to the log-odds. So do the tokens shown, the
     rest and the constant.
     """
     scorer = Scorer.open(model_folder(model))
-    raw = texts.message_or_text(path, text)
+    raw = texts.message_or_text(path, text, Secret(**secret))
     explanation, about = explain(scorer, raw), heading(Message(raw))
     verdict = explanation.verdict
     if as_json:

@@ -20,7 +20,7 @@ class TextOptions(NamedTuple):
 
     def is_table(self, path: str) -> bool:
         """By its name or, as some data sets have no suffix, by its first rows."""
-        if not os.path.isfile(path):
+        if _is_named_as_mail(path) or not os.path.isfile(path):
             return False
         if path.lower().endswith(TABLE_SUFFIXES):
             return True
@@ -36,3 +36,10 @@ class TextOptions(NamedTuple):
         from spamnb.stores.texts.rows import starts_labelled_table
 
         return bool(self.label_column or self.text_column) or starts_labelled_table(head)
+
+
+def _is_named_as_mail(path: str) -> bool:
+    """Spares a long list of messages from being opened twice."""
+    folder, name = os.path.split(path.lower())
+    in_maildir = os.path.basename(folder) in ("cur", "new") and not name.endswith(TABLE_SUFFIXES)
+    return in_maildir or name.endswith((".eml", ".emlx"))
