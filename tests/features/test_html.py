@@ -50,6 +50,8 @@ def read(html):
         "<p><font color=white></p>PAD</font>",
         "<span hidden><div></span>PAD</div></span>",
         "<template>PAD</template>",
+        '<p style="transform: scale(0)">PAD</p>',
+        '<p style="position:absolute;clip:rect(1px, 1px, 1px, 1px)">PAD</p>',
     ],
 )
 def test_hidden_text_gives_only_a_marker(hiding):
@@ -71,7 +73,7 @@ def test_hidden_text_gives_only_a_marker(hiding):
         "<style>img + div{display:none}</style><img><div>Sale</div>",
         "<style>i::before{content:'Sale'}</style><i></i>",
         '<p style="color:var(--ink)">Sale</p>',
-        '<p style="transform:scale(0)">Sale</p>',
+        '<p style="transform:scale(.01)">Sale</p>',
         '<p style="color:#fff;background:url(a.png)">Sale</p>',
         "<!--[if mso]><xml><o:Pixels>96</o:Pixels></xml><p>Sale</p><![endif]-->",
         "<details>Sale</details>",
@@ -93,6 +95,8 @@ def test_text_that_only_some_programs_show_is_doubtful(html):
         "<style>.a{color:#fff} .b{background:#036}</style><div class=b><p class=a>Sale</p></div>",
         "<style>.b p{display:none} @media print{p{display:none}}</style><p>Sale</p>",
         "<style>p:hover{color:#fff}</style><p>Sale</p>",
+        "<style>@media (max-width:600px){.a{display:none} .b{display:block!important}}</style>"
+        "<p class=a>Sale</p><p class=b hidden>Sale</p>",
         "<p hidden>pad<p>Sale",
         "<ul><li hidden>pad<li>Sale</ul>",
         "<table><tr><td><font color=white>pad<td>Sale</table>",

@@ -30,6 +30,7 @@ _HARMLESS_EFFECT = r"""(?x)
   | 100% | [1-9]\d*(?:\.\d+)?$                    # zoom: 1
   | (?:rotate|translate) .? \( -?\d\d?\D          # translateY(-2px)
 """
+_ERASING_EFFECT = r"scale[xy]?\(0[,)]|inset\((?:50|100)%\)|rect\([01](?:px)?(?:[, ]+[01](?:px)?)+\)"
 _INLINE = ("inline", "contents", "initial", "unset")
 _BLOCK = ("block", "flex", "grid", "table", "list-item", "flow-root", "inherit")
 
@@ -160,8 +161,10 @@ def _box(values: dict[str, str]) -> int:
     is_clipped = not {"hidden", "clip", "auto", "scroll"}.isdisjoint(
         map(get, ("overflow", "overflow-x", "overflow-y"))
     )
+    effects = list(filter(None, map(get, _EFFECTS)))
     if (
         get("display") == "none"
+        or any(re.match(_ERASING_EFFECT, effect) for effect in effects)
         or ("opacity" in values and _opacity(values["opacity"]) < FAINTEST)
         or (is_clipped and any(side <= _SMALLEST_BOX_PIXELS for side in _lengths(values, _SIDES)))
     ):
@@ -172,7 +175,7 @@ def _box(values: dict[str, str]) -> int:
     is_computed = any("(" in get(name, "") for name in ("display", "opacity", "font-size"))
     # Padding, or a shift of another element, may bring shifted text back.
     is_shifted = any(not -_FAR_PIXELS < shift < _OFF_ANY_PAGE_PIXELS for shift in shifts)
-    return DOUBTFUL if is_computed or is_shifted or any(map(get, _EFFECTS)) else SHOWN
+    return DOUBTFUL if is_computed or is_shifted or effects else SHOWN
 
 
 def _opacity(value: str) -> float:
