@@ -4,12 +4,12 @@ The usual reading is the marks and the shown text. Another replaces it only if t
 spam, so doubtful and hidden text never count towards ham.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from spamnb.bayes import weighting
 from spamnb.features.keys import token_keys
-from spamnb.features.measurements import NAMES
+from spamnb.features.measurements import is_bare_text
 from spamnb.features.tokenizer import FIRST_WORDS, Bag
 from spamnb.scoring.verdict import spam_log_odds
 from spamnb.scoring.weights import Weights
@@ -18,15 +18,15 @@ from spamnb.scoring.weights import Weights
 # counts only if it looks like spam in its own right.
 _LIKE_SPAM = 2.0
 _PLAINLY_SPAM = 7.0  # no other reading is then worth its time
-# What is taken off a passage's score: less where padding is likely, which is in a long text that
-# came from outside, or in text that may be hidden.
-_HANDICAP, _LIKELY_PADDING_HANDICAP = 3.0, 1.5
 _LEAST_PADDED_WORDS = 150
-_HOPS = NAMES.index("hops")
+# What is taken off a passage's score: the less, the likelier padding is.
+_HANDICAP = 1.5
+_SHORT_TEXT_HANDICAP = 3.0
+_BARE_TEXT_HANDICAP = 6.0  # it has no header to bear the passage out, and no sender delivered it
 # A passage is made of whole blocks of words.
 _BLOCK_WORDS, _LEAST_BLOCKS = 10, 2
-# Under the others, a passage's score is on another scale than a whole text's.
-_WEIGHTINGS_FOR_PASSAGES = (weighting.BALANCED, weighting.SCALED)
+# Tables of format 1 were calibrated for the two ends of a long text.
+_END_WORDS, _END_HANDICAP = 40, 1.0
 
 
 class Reading:
@@ -43,24 +43,30 @@ class Reading:
 def best_reading(weights: Weights, bag: Bag) -> Reading:
     tokens = bag.tokens()
     keys = token_keys(tokens)
-    best = Reading(tokens, weights.scores(keys))
+    whole = Reading(tokens, weights.scores(keys))
+    others: list[Reading] = []
     may_mislead = bag.doubtful or bag.hidden or len(bag.words) >= _LEAST_PADDED_WORDS
-    if may_mislead and best.log_odds < _PLAINLY_SPAM:
-        for other in _other_readings(weights, bag, keys):
-            if other.log_odds > max(best.log_odds, _LIKE_SPAM):
-                best = other
-    return best
+    if may_mislead and whole.log_odds < _PLAINLY_SPAM:
+        others += [
+            each for each in _other_readings(weights, bag, keys) if each.log_odds > _LIKE_SPAM
+        ]
+    if weights.weighting == weighting.SCALED and len(bag.words) >= FIRST_WORDS:
+        for end in (bag.words[:_END_WORDS], bag.words[-_END_WORDS:]):
+            scores = weights.scores(token_keys(bag.marks + end))
+            others.append(Reading(bag.marks + end, scores, _END_HANDICAP))
+    return max([whole, *others], key=lambda reading: reading.log_odds)
 
 
 def _other_readings(weights: Weights, bag: Bag, keys: list[int]) -> Iterator[Reading]:
-    """`keys` are those of the bag's marks and words."""
+    """The whole with each unsure text, then a passage of each text. `keys` are the whole's."""
     marks, words = keys[: len(bag.marks)], keys[len(bag.marks) :]
     spam_weights = weights.columns[0]
     texts = [(unsure, token_keys(unsure)) for unsure in (bag.doubtful, bag.hidden) if unsure]
     for unsure, unsure_keys in texts:
         if sum(spam_weights.values(set(unsure_keys))) > 0:
             yield Reading([*bag.tokens(), *unsure], weights.scores(keys + unsure_keys))
-    if weights.weighting not in _WEIGHTINGS_FOR_PASSAGES:
+    # Under other weightings, a passage's score is not on the scale of a whole text's.
+    if weights.weighting != weighting.BALANCED:
         return
     # Padding changes little in the header and the links, so they must look like spam too.
     if spam_log_odds(weights.scores(marks)) <= _LIKE_SPAM:
@@ -70,9 +76,14 @@ def _other_readings(weights: Weights, bag: Bag, keys: list[int]) -> Iterator[Rea
     for text, text_keys in texts:
         passage = _spammiest_passage(spam_weights.values(text_keys))
         scores = weights.scores(marks + text_keys[passage])
-        is_likely = bag.measurements[_HOPS] and (text is not bag.words or len(text) >= FIRST_WORDS)
-        handicap = _LIKELY_PADDING_HANDICAP if is_likely else _HANDICAP
-        yield Reading([*bag.marks, *text[passage]], scores, handicap)
+        yield Reading([*bag.marks, *text[passage]], scores, _handicap(bag, text))
+
+
+def _handicap(bag: Bag, text: Sequence[bytes]) -> float:
+    if is_bare_text(bag.measurements):
+        return _BARE_TEXT_HANDICAP
+    is_short = text is bag.words and len(text) < FIRST_WORDS
+    return _SHORT_TEXT_HANDICAP if is_short else _HANDICAP
 
 
 def _spammiest_passage(word_weights: Iterable[float]) -> slice:

@@ -95,8 +95,6 @@ def test_text_that_only_some_programs_show_is_doubtful(html):
         "<style>.a{color:#fff} .b{background:#036}</style><div class=b><p class=a>Sale</p></div>",
         "<style>.b p{display:none} @media print{p{display:none}}</style><p>Sale</p>",
         "<style>p:hover{color:#fff}</style><p>Sale</p>",
-        "<style>@media (max-width:600px){.a{display:none} .b{display:block!important}}</style>"
-        "<p class=a>Sale</p><p class=b hidden>Sale</p>",
         "<p hidden>pad<p>Sale",
         "<ul><li hidden>pad<li>Sale</ul>",
         "<table><tr><td><font color=white>pad<td>Sale</table>",

@@ -27,14 +27,14 @@ class Ink(NamedTuple):
 
 
 class Look:
-    __slots__ = ("children", "gap", "is_block", "names", "sight", "sights", "unusual", "usual")
+    __slots__ = ("children", "gap", "is_block", "names", "sight", "unusual", "usual")
 
     def __init__(self, usual: Ink, unusual: Ink, names: int, is_block: bool) -> None:
         self.usual, self.unusual, self.is_block = usual, unusual, is_block
         self.names = names
         """The sheet's mask of the names on the element and its ancestors."""
-        self.sights = usual_sight, unusual_sight = _sight(usual), _sight(unusual)
-        self.sight = usual_sight if usual_sight == unusual_sight else DOUBTFUL
+        sight = _sight(usual)
+        self.sight = sight if sight == _sight(unusual) else DOUBTFUL
         """Whether its text is SHOWN, DOUBTFUL or HIDDEN."""
         self.gap = " " if is_block and usual.box != HIDDEN else ""
         """What its edges put between the shown words."""

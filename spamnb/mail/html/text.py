@@ -1,13 +1,10 @@
 """Sort a page's text by how surely a reader sees it, with words joined as they appear."""
 
-from functools import cached_property
 from itertools import compress, count
 
 from spamnb.mail.html.markup import Tag, decoded
 from spamnb.mail.html.nesting import Nesting
 from spamnb.mail.html.styles import DOUBTFUL, HIDDEN, SHOWN
-
-_ONLY_USUALLY, _ONLY_UNUSUALLY = (SHOWN, HIDDEN), (HIDDEN, SHOWN)
 
 
 class Text:
@@ -32,8 +29,6 @@ class Text:
         for place in self._places:
             look, edge, run = inside[place], edges[place], runs[place]
             sight = look.sight
-            if look.sights == _ONLY_USUALLY and run.strip() in self._stand_ins:
-                sight = SHOWN
             if look.usual.is_backwards:
                 run = decoded(run)[::-1]
             if sight == SHOWN:
@@ -48,12 +43,6 @@ class Text:
             pieces[sight] += joint, run
             last_places[sight], last_sight = place, sight
         return [decoded("".join(pieces[sight])).strip() for sight in (SHOWN, DOUBTFUL, HIDDEN)]
-
-    @cached_property
-    def _stand_ins(self) -> set[str]:
-        """The runs that show only on special screens. Many are a phone's copy of other text."""
-        places = [place for place in self._places if self._inside[place].sights == _ONLY_UNUSUALLY]
-        return {self._runs[place].strip() for place in places}
 
     def _touch(self, first: int, second: int, sight: int) -> bool:
         """Whether two runs touch, for a reader who sees all text up to this `sight`."""
