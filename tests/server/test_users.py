@@ -111,7 +111,11 @@ def test_a_users_mail_takes_over_step_by_step(sample_model, tmp_path):
         scores.append(PersonalScorer(own, site, {}).score(SPAM).log_odds)
     assert weights == [0, 12 / 36, 24 / 48]
     assert site.score(SPAM).log_odds == scores[0] > scores[1] > scores[2]
-    assert scores[2] < site.threshold
+
+
+def test_sorted_mail_outweighs_as_much_of_the_sites(daemon, users):
+    spamnb("train", "--ham", SAMPLE / "spam", "--spam", SAMPLE / "ham", "--model", users / "bob")
+    assert symbols(daemon, "bob") == IS_HAM
 
 
 def test_a_trained_user_keeps_their_settings_and_needs_no_site(daemon, model, users):
@@ -156,6 +160,6 @@ def test_status_lists_the_users(daemon, model, users):
     command = ["status", "--user-models", users, "--model", model]
     ann, bob, cy = map(json.loads, spamnb(*command, "--json").stdout.splitlines())
     assert bob == {"user": "bob", "messages": {"ham": 1, "spam": 0}, "corrections": 1, "weight": 0}
-    assert (ann["user"], ann["weight"], cy["user"]) == ("ann", 0.5, "cy")
+    assert (ann["user"], ann["weight"], cy["user"]) == ("ann", 2 / 3, "cy")
     assert "damaged" in cy["error"]
     assert b"bob  1 ham, 0 spam (1 correction), weight 0.00\n" in spamnb(*command).stdout

@@ -1,7 +1,6 @@
 """Score for one user: their corrections first, then their own model blended with the site's."""
 
 from collections.abc import Mapping
-from math import sqrt
 
 from spamnb.features.tokenizer import Bag, tokenize
 from spamnb.mail.message import Message
@@ -11,7 +10,7 @@ from spamnb.scoring.verdict import HAM, SPAM, UNSURE, Verdict, spam_log_odds
 from spamnb.server.users.traces import Features, Trace
 
 # With this many messages of each class, a user's model has half of its final weight.
-_HALF_WAY_MESSAGES = 250
+_HALF_WAY_MESSAGES = 100
 _NEAR_COPY_RESEMBLANCE = 0.6
 
 
@@ -23,7 +22,9 @@ def own_weight(own: Scorer, site: Scorer | None) -> float:
     if site is None or not site.trained or not own.facts.calibrated:
         return 1.0
     mine = _scarcer_class(own)
-    return mine / (mine + min(_HALF_WAY_MESSAGES, _scarcer_class(site)))
+    # Sorted mail outweighs as much of a small site's. Corrections, being the odd cases, do not.
+    theirs = _scarcer_class(site) / (2 if _was_set_up(own) else 1)
+    return mine / (mine + min(_HALF_WAY_MESSAGES, theirs))
 
 
 class PersonalScorer:
@@ -31,8 +32,7 @@ class PersonalScorer:
         self._own, self._site, self._traces = own, site, traces
         self._weight = own_weight(own, site)
         # A model that only corrections made has default settings, which nobody chose.
-        was_set_up = own.trained and own.facts.corrections < sum(own.messages.values())
-        self._judge = own if site is None or self._weight == 1 or was_set_up else site
+        self._judge = own if site is None or self._weight == 1 or _was_set_up(own) else site
         """Whose classes and thresholds apply."""
         self.threshold = self._judge.threshold
         self.leader = own if site is None or self._weight >= 0.5 else site
@@ -52,10 +52,10 @@ class PersonalScorer:
         return verdict
 
     def _scores(self, bag: Bag) -> list[float]:
-        """Spam's log-odds are sqrt(w) * own + (1 - w) * site, for a weight w.
+        """Spam's log-odds are w * own + (1 - w**2) * site, for a weight w.
 
         A small model's scores lie near 0, so a plain average would let through spam that the site's
-        model catches. With the root, the user's evidence grows faster than the site's fades.
+        model catches. Here the user's evidence is added first, and the site's fades only later.
         """
         scores = self._judge.reading(bag).scores
         weight = self._weight
@@ -66,7 +66,7 @@ class PersonalScorer:
             judged if scorer is self._judge else spam_log_odds(scorer.reading(bag).scores)
             for scorer in (self._own, self._site)
         )
-        scores[1] += sqrt(weight) * own + (1 - weight) * site - judged
+        scores[1] += weight * own + (1 - weight**2) * site - judged
         return scores
 
     def _near_copy(self, message: Message, bag: Bag) -> Ruling | None:
@@ -83,6 +83,11 @@ class PersonalScorer:
             if label == SPAM or trace.origin == features.origin:
                 ruling, to_reach = Ruling(label, "like one that you corrected"), resemblance
         return ruling
+
+
+def _was_set_up(own: Scorer) -> bool:
+    """Whether it was trained on more than corrections."""
+    return own.trained and own.facts.corrections < sum(own.messages.values())
 
 
 def _scarcer_class(scorer: Scorer) -> int:
