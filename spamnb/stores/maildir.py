@@ -30,6 +30,11 @@ def is_own(name: str) -> bool:
     return name in (*PARTS, *_SERVERS_DIRECTORIES) or name.startswith(("courierimap", "dovecot"))
 
 
+def is_bookkeeping(name: str) -> bool:
+    """Whether a file beside cur/ and new/ is one that servers keep there."""
+    return name.startswith(_BOOKKEEPING)
+
+
 def split_name(name: str) -> tuple[str, str | None]:
     """The part of a file's name that never changes, and its flags."""
     # File systems that forbid the colon get one of the other two.
@@ -86,7 +91,7 @@ def renamed(path: str) -> str | None:
 
 def _holds_saved_mail(path: str) -> bool:
     """A Maildir has no mail beside its parts, and no delivery agent names a file .eml."""
-    return any(not name.startswith(_BOOKKEEPING) for name in _some_files(path)) or any(
+    return any(not is_bookkeeping(name) for name in _some_files(path)) or any(
         name.lower().endswith(".eml")
         for part in ("new", "tmp")
         for name in _some_files(f"{path}/{part}")

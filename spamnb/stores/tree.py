@@ -142,10 +142,15 @@ class _Walk:
     ) -> Iterator[Mailbox]:
         files, directories = listing(path)
         own = Mailbox(path, real, Kind.DIRECTORY, lineage, subfolder)
-        if maildir.is_maildir(path) or maildir.around(real):
+        mboxes: list[str] = []
+        if maildir.around(real):
+            yield own._replace(kind=Kind.MAILDIR)
+        elif maildir.is_maildir(path):
             yield own._replace(kind=Kind.MAILDIR)
             directories = [name for name in directories if not maildir.is_own(name)]
-            subfolder = True
+            # One delivery in Maildir's form is enough to put cur/ and new/ among mbox files.
+            others = [name for name in files if not maildir.is_bookkeeping(name)]
+            mboxes, subfolder = self._mboxes_among(path, others, at_top=not lineage), True
         elif _is_apple_mailbox(real, files):
             yield own._replace(kind=Kind.APPLE)
             directories = list(filter(names.has_mbox_suffix, directories))
@@ -153,10 +158,10 @@ class _Walk:
             mboxes = self._mboxes_among(path, files, at_top=not lineage)
             if not (_only_holds_subfolders(os.path.basename(real)) and (lineage or subfolder)):
                 yield own._replace(files=tuple(mboxes))
-            for name in mboxes:
-                child, below = os.path.join(path, name), lineage + names.levels(name)
-                if not self._is_alias(child):
-                    yield Mailbox(child, os.path.realpath(child), Kind.MBOX, below, subfolder)
+        for name in mboxes:
+            child, below = os.path.join(path, name), lineage + names.levels(name)
+            if not self._is_alias(child):
+                yield Mailbox(child, os.path.realpath(child), Kind.MBOX, below, subfolder)
         for name in directories:
             child, below = os.path.join(path, name), lineage + names.levels(name)
             # Thunderbird makes copies in .mozmsgs for the desktop's search.

@@ -247,3 +247,10 @@ def test_mailboxes_that_apple_mail_exported(tmp_path):
 @pytest.mark.parametrize("name", ["mbox", "mail.mbox", "Trash", "a.b"])
 def test_an_accounts_own_name_means_nothing(tmp_path, name):
     assert learned(build(tmp_path / name, {"inbox": "a", "Junk": "j"})) == {"ham": "a", "spam": "j"}
+
+
+def test_mbox_files_beside_a_maildirs_parts(tmp_path):
+    files = {"inbox": "a", "Junk": "j", "work": "b", "maildirfolder": b"", "dovecot.index": b"\7"}
+    maildirs(build(tmp_path, files), {".": "c", ".Junk": "k"})
+    assert learned(tmp_path) == {"ham": "a b c", "spam": "j k"}
+    assert listed(tmp_path).keys() == {".", ".Junk", "inbox", "Junk", "work"}
