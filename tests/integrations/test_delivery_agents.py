@@ -15,6 +15,8 @@ from tests.integrations.recipes import (
     break_program,
     make_maildir,
     messages,
+    released_recipe,
+    run,
     stamps,
     unstamped,
 )
@@ -119,6 +121,20 @@ def test_a_folder_of_mbox_files_stays_one_that_train_reads(agent, tmp_path, pres
     assert (first, second) == (SPAM, b"X-Number: 2\n" + SPAM + b"More\n")
     spamnb("train", mail, "--wait-days", 0, "--model", tmp_path / "new")
     assert status(tmp_path / "new")["messages"]["spam"] == 2
+
+
+def test_mbox_files_that_the_released_recipe_hid_are_pointed_out(agent):
+    mail = make_mboxes(agent.home / "mail")
+    (mail / "inbox").write_bytes(ENVELOPE + HAM)
+    paths = {"spamnb": agent.spamnb, "model": agent.model, "maildir": mail, "junk": mail / ".Junk"}
+    agent.rc.write_text(f'DEFAULT="{agent.default}/"' + released_recipe(agent.name, **paths))
+    agent.rc.chmod(0o600)
+    agent.deliver(SPAM)
+    assert b"rmdir" in agent.recipe("--maildir", mail, code=os.EX_USAGE).stderr
+    run("rmdir", "cur", "new", "tmp", cwd=mail)
+    agent.configure("--maildir", mail)
+    agent.deliver(SPAM)
+    assert len(in_mbox(mail / "Junk")) == 1
 
 
 def test_a_sender_cannot_start_a_second_message_in_the_mbox(agent):

@@ -40,12 +40,15 @@ def test_the_cron_line_retrains_silently(tmp_path, model, percent):
     assert status(model)["messages"] == {label: count + 1 for label, count in before.items()}
 
 
-@pytest.mark.parametrize("name", ["systemd", "daemon"])
+@pytest.mark.parametrize("name", ["systemd", "daemon", "postfix", "dovecot"])
 def test_systemd_accepts_the_units_and_reads_the_paths_back(tmp_path, name):
     analyze, program = need("systemd-analyze"), link_to(SPAMNB, tmp_path, "a b %h")
-    more = [make_maildir(tmp_path / "Maildir"), "--sort"] if name == "systemd" else []
-    printed = recipe(name, *more, "--model", """/a b'c"d\\e $HOME %h""", program=program)
-    units = install(printed, tmp_path).values()
+    more = {"systemd": [make_maildir(tmp_path / "Maildir"), "--sort"], "dovecot": ["--per-user"]}
+    printed = recipe(
+        name, *more.get(name, []), "--model", """/a b'c"d\\e $HOME %h""", program=program
+    )
+    files = install(printed, tmp_path).values()
+    units = [path for path in files if path.suffix in (".service", ".timer")]
     done = run(analyze, "verify", *units)
     assert b"spamnb" not in done.stdout + done.stderr
     dump = run(analyze, "verify", *units, env={"SYSTEMD_LOG_LEVEL": "debug"}).stdout.decode()
