@@ -23,7 +23,7 @@ class MaildirMover:
 
     def __init__(self, target: str) -> None:
         self._target = target
-        make_maildir(target)
+        _make_maildir(target)
         self._taken = {
             maildir.unique_name(name)
             for part in ("new", "cur")
@@ -70,11 +70,12 @@ class MaildirMover:
         return flags[:3] + "".join(sorted(letters))
 
     def _letter_for(self, keyword: str) -> str:
+        if letter := _letter_in(maildir.keywords_of(self._target), keyword):
+            return letter
         with _dot_lock(os.path.join(self._target, _KEYWORDS_LOCK)):
             keywords = maildir.keywords_of(self._target)
-            for letter, known in keywords.items():
-                if known.lower() == keyword.lower():
-                    return letter
+            if letter := _letter_in(keywords, keyword):  # Dovecot has just added it
+                return letter
             free = next((c for c in ascii_lowercase if c not in keywords), None)
             if free is None:
                 raise BadInputError(
@@ -88,7 +89,11 @@ class MaildirMover:
             return free
 
 
-def make_maildir(path: str) -> None:
+def _letter_in(keywords: dict[str, str], keyword: str) -> str | None:
+    return next((c for c, known in keywords.items() if known.lower() == keyword.lower()), None)
+
+
+def _make_maildir(path: str) -> None:
     """Whatever is missing of it, with the owner and mode of the folder above."""
     for folder in (path, *(os.path.join(path, part) for part in maildir.PARTS)):
         if not os.path.isdir(folder):

@@ -6,7 +6,6 @@ between leaves moves unconfirmed, and the next run looks in Junk to see which we
 
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import islice
 
 from spamnb.mail.identity import digest
 from spamnb.parallel.workers import Workers
@@ -33,6 +32,7 @@ class Sorter:
     def __init__(self, model: str, scorer: Scorer, account: Account, dry_run: bool = False) -> None:
         self._model, self._scorer, self._account, self._dry_run = model, scorer, account, dry_run
         self._run = time.time()
+        self._settled: dict[tuple[bytes, float | None], bool] = {}
         self.omissions = Omissions()
 
     def sort(self, with_read: bool = False, thorough: bool = False) -> Iterator[Batch]:
@@ -71,27 +71,28 @@ class Sorter:
         self, places: Sequence[Place], leave: Callable[[Place], None]
     ) -> Iterator[Batch]:
         """`leave` hears of each message that is to stay in the Inbox."""
-        found = self._spam(places, leave)
-        while batch := dict(islice(found, _MESSAGES_A_MOVE)):
-            settled = own_moves.settled(self._model, _received(batch))
-            for place in [place for place, item in batch.items() if item.digest in settled]:
+        batch: Batch = {}
+        for place, result in self._read(self._if_spam, places):
+            if isinstance(result, Scored) and not self._is_settled(result):
+                batch[place] = result
+            elif not (isinstance(result, Skipped) and result.try_again):
                 leave(place)
-                del batch[place]
-            if batch:
+            if len(batch) == _MESSAGES_A_MOVE:
                 yield batch
+                batch = {}
+        if batch:
+            yield batch
 
-    def _spam(
-        self, places: Sequence[Place], leave: Callable[[Place], None]
-    ) -> Iterator[tuple[Place, Scored]]:
-        def if_spam(stored: Stored) -> Scored | None:
-            verdict = self._scorer.score(stored.raw)
-            return scored(stored.raw, verdict) if verdict.label == SPAM else None
+    def _if_spam(self, stored: Stored) -> Scored | None:
+        verdict = self._scorer.score(stored.raw)
+        return scored(stored.raw, verdict) if verdict.label == SPAM else None
 
-        for place, result in self._read(if_spam, places):
-            if isinstance(result, Scored):
-                yield place, result
-            elif result is None or not result.try_again:
-                leave(place)
+    def _is_settled(self, item: Scored) -> bool:
+        """As it was before this run, whose move of one copy must not hold back another."""
+        delivery = item.digest, item.received
+        if delivery not in self._settled:
+            self._settled[delivery] = bool(own_moves.settled(self._model, dict([delivery])))
+        return self._settled[delivery]
 
     def _junk(self, batch: Batch) -> Batch:
         own_moves.note_moves(self._model, self._account.address, _received(batch), self._run)
@@ -138,12 +139,12 @@ class Sorter:
 
 
 def _candidates(inbox: Sequence[Filed], with_read: bool) -> list[Filed]:
-    """Never what the user has marked as not junk."""
+    """A not-junk mark protects only read mail: mail programs set it on new mail by themselves."""
     marked = ((place, place.marks) for place in inbox)
     return [
         place
         for place, marks in marked
-        if marks and marks.junk is not False and (with_read or not marks.read)
+        if marks and (not marks.read or (with_read and marks.junk is not False))
     ]
 
 

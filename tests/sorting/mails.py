@@ -44,8 +44,8 @@ def started(*arguments, **options):
 
 
 def eventually(condition):
-    """Gives up well before `--watch` would look again by its timer."""
-    deadline = time.monotonic() + 60
+    """Gives up before `--watch` would look again by its timer."""
+    deadline = time.monotonic() + 45
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)

@@ -41,17 +41,17 @@ def live(account, folder):
 @on_every_server
 def test_unread_spam_moves_with_its_flags_and_undo_puts_it_back(account, sort, relay):
     account.add("INBOX", ham())
-    account.add("INBOX", spam(1), spam(1), flags=[r"\Flagged", "Work"])
+    account.add("INBOX", spam(1), spam(1), flags=[r"\Flagged", "NonJunk"])
     account.add("INBOX", spam(2), flags=[SEEN])
     account.add("INBOX", spam(3), flags=[DELETED])
-    account.add("INBOX", spam(4), flags=["$NotJunk"])
+    account.add("INBOX", spam(4), flags=[SEEN, "$NotJunk"])
     account.add(JUNK, spam(5), flags=[DELETED])
     before = live(account, "INBOX")
     assert len(sort("--dry-run")) == 2
     assert not any(command.startswith(CHANGES) for command in relay.commands)
 
     assert [line["verdict"] for line in sort()] == ["spam", "spam"]
-    assert live(account, JUNK) == [(spam(1), ["Work", r"\Flagged"])] * 2
+    assert live(account, JUNK) == [(spam(1), ["NonJunk", r"\Flagged"])] * 2
     assert [raw for raw, _ in live(account, "INBOX")] == sorted([ham(), spam(2), spam(4)])
 
     assert len(sort("--undo")) == 2
@@ -128,8 +128,10 @@ def test_a_move_that_was_never_confirmed_is_still_made_only_once(account, sort, 
 def test_a_second_delivery_is_not_taken_for_a_rescue(account, sort):
     account.add("INBOX", spam())
     sort()
+    account.move_all(JUNK, "INBOX")
     account.add("INBOX", delivered_again(spam()))
-    assert len(sort()) == 1
+    sort()
+    assert account.messages(JUNK) == [delivered_again(spam())]
 
 
 def test_judged_mail_is_fetched_again_only_for_another_model(account, sort, relay, model):
@@ -140,6 +142,15 @@ def test_judged_mail_is_fetched_again_only_for_another_model(account, sort, rela
     spamnb("learn", "spam", "--model", model, stdin=ham(7))
     sort()
     assert ham(7) in account.messages(JUNK)
+
+
+@pytest.mark.parametrize("server", ["no MOVE"], indirect=True)
+def test_two_runs_at_once_double_nothing(account, model):
+    account.add("INBOX", *map(spam, range(50)))
+    arguments = "sort", "--quiet", account.url, *LOGIN, "--model", model
+    with started(*arguments) as one, started(*arguments) as other:
+        assert one.wait(60) == other.wait(60) == 0
+    assert account.messages(JUNK) == sorted(map(spam, range(50)))
 
 
 def test_a_junk_folder_is_made_if_there_is_none(account, sort):
@@ -172,6 +183,15 @@ def test_watch_sorts_what_arrives_reconnects_and_takes_up_a_new_model(account, r
     assert process.returncode == 0
     assert len(printed.splitlines()) >= 3
     assert b"trying again" in errors
+
+
+@pytest.mark.parametrize("server", ["no extension"], indirect=True)
+def test_watch_looks_again_without_idle(account, model):
+    account.add("INBOX", spam(1))
+    with started("sort", "--watch", account.url, *LOGIN, "--model", model) as process:
+        assert process.stdout.readline().startswith(b"spam")
+        account.add("INBOX", spam(2))
+        eventually(lambda: len(account.messages(JUNK)) == 2)
 
 
 def test_watch_ends_on_a_wrong_password(account, model):

@@ -1,13 +1,14 @@
 """`sort` in a Maildir, alone and under a real mbsync."""
 
 import os
+import shutil
 
 import pytest
 
 from tests.integrations.recipes import make_maildir, messages, run
 from tests.sorting.dovecot import PASSWORD
 from tests.sorting.mails import eventually, ham, json_lines, spam, started
-from tests.support import SAMPLE, need, spamnb, status
+from tests.support import ROOT, SAMPLE, need, spamnb, status
 
 MBSYNC = """
 IMAPStore far
@@ -127,6 +128,35 @@ def test_too_little_training_moves_nothing(inbox, tmp_path):
     put(inbox, {"new/1": spam()})
     assert b"too little mail" in spamnb("sort", inbox, "--model", small).stderr
     assert files(inbox) == {"new/1": spam()}
+
+
+def test_many_copies_of_one_message_all_move(inbox, sort):
+    put(inbox, {f"new/{number}": spam() for number in range(300)})
+    assert len(sort()) == len(sort("--undo")) == 300
+
+
+def test_a_model_of_format_1_sorts(inbox, tmp_path):
+    old = shutil.copytree(ROOT / "tests/formats/1/model", tmp_path / "old")
+    put(inbox, {"new/1": spam()})
+    for options in (["--dry-run"], [], ["--undo"]):
+        assert len(json_lines("sort", inbox, "--model", old, *options)) == 1
+    assert len(json_lines("review", inbox, "--model", old)) == 1
+
+
+def test_no_junk_folder_is_made_where_mbsync_would_not_see_it(inbox, model):
+    put(inbox, {"new/1,U=1:2,": spam(), ".uidvalidity": b"1\n1\n"})
+    assert b"make one" in spamnb("sort", inbox, "--model", model, code=os.EX_DATAERR).stderr
+    assert messages(inbox) == [spam()]
+
+
+def test_watch_waits_for_enough_training(inbox, tmp_path):
+    small = tmp_path / "small"
+    spamnb("train", SAMPLE, "--min-messages", 100, "--model", small)
+    put(inbox, {"new/1": spam()})
+    with started("sort", "--watch", inbox, "--model", small) as process:
+        assert b"too little mail" in process.stderr.readline()
+        spamnb("train", "--min-messages", 10, "--model", small)
+        eventually((inbox / ".Junk/new/1").exists)
 
 
 def test_watch_looks_again(inbox, model):

@@ -19,7 +19,8 @@ from spamnb.stores.imap.errors import DisconnectedError
 from spamnb.stores.imap.secret import Secret
 
 # Servers and routers drop a silent line after a few minutes.
-_SECONDS_BETWEEN_LOOKS = 120
+_SECONDS_BETWEEN_LOOKS = 60
+_REST_SECONDS = 1
 _LONGEST_PAUSE_SECONDS = 120
 
 
@@ -102,9 +103,11 @@ def _watch(account: Account, run_once: Callable[[bool], object]) -> None:
     is_first, pause = True, 1
     while True:
         try:
-            run_once(is_first)
+            has_looked = run_once(is_first) is not None
             is_first, pause = False, 1
-            account.wait(_SECONDS_BETWEEN_LOOKS)
+            time.sleep(_REST_SECONDS)  # so that a burst of mail is sorted in a few runs
+            if has_looked:
+                account.wait(_SECONDS_BETWEEN_LOOKS)
         except (UnavailableError, BusyError) as error:
             if is_first and not isinstance(error, DisconnectedError | BusyError):
                 raise

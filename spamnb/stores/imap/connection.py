@@ -61,8 +61,14 @@ class Connection:
     def select(self, folder: str, writable: bool = False) -> dict[bytes, Any]:
         """What the server says of the folder now."""
         self._selected = None
-        with self.talking() as client:
-            status: dict[bytes, Any] = client.select_folder(folder, readonly=not writable)
+        try:
+            with self.talking() as client:
+                status: dict[bytes, Any] = client.select_folder(folder, readonly=not writable)
+        except RefusedError:
+            raise RefusedError(
+                f"{self.url.host} would not open the folder {folder}; "
+                "check your rights to it, or have `spamnb train` leave it out with --skip"
+            ) from None
         self._selected = folder, status[b"UIDVALIDITY"], writable
         self.takes_keywords = b"\\*" in status.get(b"PERMANENTFLAGS", [b"\\*"])
         return status
@@ -76,11 +82,6 @@ class Connection:
                 f"{self.url.host} has renumbered the messages in {folder}; run the command again"
             )
 
-    def search(self, *criteria: object) -> list[int]:
-        """UIDs in the selected folder, in the order that the messages came into it."""
-        with self.talking() as client:
-            return sorted(client.search(list(criteria)))
-
     def fetch(self, uids: Sequence[int], *items: str) -> dict[int, dict[bytes, Any]]:
         with self.talking() as client:
             return dict(client.fetch(uids, items))
@@ -89,11 +90,15 @@ class Connection:
         """Return when the folder's UIDNEXT is not `next_uid`, it changes, or the time is up."""
         if self.select(folder).get(b"UIDNEXT") != next_uid:
             return
-        with self.talking() as client:
-            client.idle()
-            # Any word from the server is a reason to look, so there is no need to parse it.
-            select.select([client.socket()], [], [], seconds)
-            client.idle_done()
+        try:
+            with self.talking() as client:
+                client.idle()
+                # Any word from the server is a reason to look, so there is no need to parse it.
+                select.select([client.socket()], [], [], seconds)
+                client.idle_done()
+        except RefusedError:  # also news that came ahead of the go-ahead, which leaves IDLE open
+            self.close()
+            raise
 
     def _log_in(self) -> Any:
         client = self._connect()
@@ -149,7 +154,7 @@ class Connection:
         except (OSError, IMAPClient.Error) as error:
             # IMAPClient reports a dropped line as a failed login. UNAVAILABLE is RFC 5530's "later".
             causes = error, error.__context__
-            said = str(error).replace(secret, "…")
+            said = str(error).replace(secret, "…") if secret else str(error)
             if "[UNAVAILABLE]" in said or any(
                 isinstance(cause, OSError | IMAPClient.AbortError) for cause in causes
             ):

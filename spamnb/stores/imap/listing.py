@@ -20,20 +20,24 @@ class Details(NamedTuple):
 
 
 class Listing:
-    """The messages that meet some SEARCH criteria. All else is asked for when first wanted."""
+    """The messages that meet some SEARCH criteria. Each fact is asked for when first wanted."""
 
     def __init__(self, folder: ImapFolder, criteria: Sequence[str] = _LIVE) -> None:
-        self.folder = folder
-        self._connection = connection = folder.connection
-        self._status = connection.select(folder.mailbox)
+        self.folder, self._criteria, self._connection = folder, criteria, folder.connection
+        self._status = self._connection.select(folder.mailbox)
         self.validity: int = self._status[b"UIDVALIDITY"]
         self.next_uid: int | None = self._status.get(b"UIDNEXT")
-        self.uids = connection.search(*criteria, *folder.criteria)
+        self.lowest_uid = 1
+        """Searches leave out the messages below it."""
         self._details: dict[int, Details] = {}
 
-    def places(self, lowest_uid: int = 0) -> list["ImapPlace"]:
-        """In the order that they came into the folder."""
-        return [ImapPlace(self, uid) for uid in self.uids[bisect_left(self.uids, lowest_uid) :]]
+    @cached_property
+    def uids(self) -> list[int]:
+        """In the order that the messages came into the folder."""
+        return sorted(self.search(*self._criteria, *self.folder.criteria))
+
+    def places(self) -> list["ImapPlace"]:
+        return [ImapPlace(self, uid) for uid in self.uids if uid >= self.lowest_uid]
 
     @cached_property
     def unread(self) -> set[int]:
@@ -54,8 +58,14 @@ class Listing:
         return found
 
     def search(self, *criteria: str) -> set[int]:
+        if not self._status[b"EXISTS"]:  # some servers refuse `*` in an empty folder
+            return set()
         self.select()
-        return set(self._connection.search(*criteria))
+        with self._connection.talking() as client:
+            found = client.search(["UID", f"{self.lowest_uid}:*", *criteria])
+        return {
+            uid for uid in found if uid >= self.lowest_uid
+        }  # `99:*` has the last, even if lower
 
     def select(self, writable: bool = False) -> None:
         self._connection.return_to(self.folder.mailbox, self.validity, writable)

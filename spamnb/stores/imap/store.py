@@ -26,7 +26,7 @@ _WAS_READ = b"read"
 class ImapStore:
     def __init__(self, folders: Sequence[ImapFolder]) -> None:
         self._folders = folders
-        self._bookmarked: dict[str, tuple[Listing, int]] = {}
+        self._bookmarked: dict[str, Listing] = {}
 
     def folders(self) -> Sequence[ImapFolder]:
         return self._folders
@@ -35,11 +35,13 @@ class ImapStore:
         """Has `places` go back as far as the first run did, however much has arrived since."""
         assert isinstance(folder, ImapFolder)
         listing = Listing(folder)
-        validity, lowest_uid = _BOOKMARK.unpack(last) if last else (None, 0)
-        if validity != listing.validity:
-            lowest_uid = _start_of_newest(listing)
-        self._bookmarked[folder.address] = listing, lowest_uid
-        return _BOOKMARK.pack(listing.validity, lowest_uid)
+        validity, lowest_uid = _BOOKMARK.unpack(last) if last else (None, 1)
+        if validity == listing.validity:
+            listing.lowest_uid = lowest_uid
+        elif len(listing.uids) > FIRST_RUN_MESSAGES:
+            listing.lowest_uid = listing.uids[-FIRST_RUN_MESSAGES]
+        self._bookmarked[folder.address] = listing
+        return _BOOKMARK.pack(listing.validity, listing.lowest_uid)
 
     def places(self, folder: Folder, skipped: Counter[str]) -> list[ImapPlace]:
         """Without a bookmark, the newest few thousand."""
@@ -47,10 +49,10 @@ class ImapStore:
             return []
         if folder.address not in self._bookmarked:
             self.bookmark(folder, None)
-        listing, lowest_uid = self._bookmarked.pop(folder.address)
-        places = listing.places(lowest_uid)
+        listing = self._bookmarked.pop(folder.address)
+        places = listing.places()
         if older := len(listing.uids) - len(places):
-            skipped[f"older than the newest {FIRST_RUN_MESSAGES} at the first run"] += older
+            skipped[f"older than the newest {FIRST_RUN_MESSAGES} of a folder"] += older
         return places
 
     def compare(self, place: Place, memo: bytes | None) -> Change:
@@ -138,8 +140,3 @@ def _folder_named(url: Url, folders: Sequence[ImapFolder]) -> ImapFolder:
     raise MissingInputError(
         f"{url.account} has no such folder; `spamnb train --dry-run {url.account}` lists them"
     )
-
-
-def _start_of_newest(listing: Listing) -> int:
-    uids = listing.uids
-    return uids[-FIRST_RUN_MESSAGES] if len(uids) > FIRST_RUN_MESSAGES else 0
