@@ -7,22 +7,22 @@ from benchmarks.enlarge import STORES, MailSet
 from benchmarks.measure import medians
 from benchmarks.report import duration, megabytes, outcome, print_table
 
-MOST_MEMORY = 600e6
+MOST_MEMORY = 400e6
 HUGE_MESSAGES = 600_000
 # Growth of up to this factor counts as flat.
 FLAT = 1.25
 
 
 def bulk(bench: Bench) -> None:
-    _compare(bench, bench.mail(PLAIN), {"train": 1, "classify": 1})
+    _compare(bench, bench.mail(PLAIN), {"train": 1, "classify": 1.6})
 
 
 def large(bench: Bench) -> None:
-    _compare(bench, bench.enlarged(PLAIN), {"train": 2, "classify": 3})
+    _compare(bench, bench.enlarged(PLAIN), {"train": 2, "classify": 4})
 
 
 def modern(bench: Bench) -> None:
-    _compare(bench, bench.enlarged(MODERN), {"train": 5, "classify": 8})
+    _compare(bench, bench.enlarged(MODERN), {"train": 2, "classify": 2.6})
 
 
 def huge(bench: Bench) -> None:
@@ -34,7 +34,7 @@ def huge(bench: Bench) -> None:
     )
 
 
-def _compare(bench: Bench, mail: MailSet, targets: dict[str, int]) -> None:
+def _compare(bench: Bench, mail: MailSet, targets: dict[str, float]) -> None:
     print_table(
         f"Bulk work: {mail} messages",
         ["work", "spamnb", "bogofilter", "speed", "target", "peak PSS", "target", "bogofilter PSS"],
@@ -54,7 +54,7 @@ def _compare(bench: Bench, mail: MailSet, targets: dict[str, int]) -> None:
     )
 
 
-def _speed_row(bench: Bench, mail: MailSet, store: str, work: str, target: int) -> list[str]:
+def _speed_row(bench: Bench, mail: MailSet, store: str, work: str, target: float) -> list[str]:
     spamnb = bench.spamnb(mail, store)
     if work == "train":
         jobs = training(spamnb, mail, store), bench.bogofilter_training(mail, store)

@@ -10,7 +10,6 @@ from benchmarks.filters import Spamnb, bogofilter
 from benchmarks.generated import chinese_mail, large_message
 from benchmarks.measure import CommandFailed, Job, medians
 from benchmarks.report import duration, megabytes, print_table
-from benchmarks.upkeep import cron_with_news, learning
 
 METHODS = ("bernoulli", "multinomial", "complement", "tfidf", "gaussian", "kernel", "categorical")
 CHINESE_MESSAGES = 5000
@@ -50,8 +49,6 @@ def _cells(bench: Bench, jobs: list[Job], runs: int) -> list[str]:
 
 def _work(bench: Bench, mail: MailSet) -> Iterator[Work]:
     spamnb, corpus = bench.trained(mail), mail.folder("Maildir")
-    yield "`learn`", [learning(bench, mail)]
-    yield "`train` with ten new messages", [cron_with_news(bench, mail, 10)]
     yield "`explain`", [bench.on_new_message(spamnb.command("explain"), mail)]
     drop_in = bench.bin / "spamnb-bogofilter", "-p", "-e", "-d", spamnb.model
     yield "`spamnb-bogofilter -p -e`", [bench.on_new_message(drop_in, mail, b"X-Bogosity: ")]
@@ -62,6 +59,10 @@ def _work(bench: Bench, mail: MailSet) -> Iterator[Work]:
     out, other = bench.scratch / "out", Spamnb(bench.bin, bench.scratch / "other")
     clear = partial(remove, out)
     yield "`vectorize`", [Job([[spamnb.program, "vectorize", corpus, "--out", out]], prepare=clear)]
+    yield "`tables`", [Job([spamnb.command("tables")])]
+    yield "`tables --csv`", [Job([spamnb.command("tables", "--csv")])]
+    yield "`review`", [Job([spamnb.command("review", corpus)])]
+    yield "`status`", [Job([spamnb.command("status")])]
     yield "`export`", [Job([spamnb.command("export", out)], prepare=clear)]
     yield "`import`", [Job([other.command("import", out)], prepare=partial(remove, other.model))]
     for method in METHODS:

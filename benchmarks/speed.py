@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-from benchmarks import bulk, daemon, delivery, others, upkeep
+from benchmarks import bulk, daemon, delivery, imap, milter, others, upkeep
 from benchmarks.bench import MODERN, PLAIN, Bench
 from benchmarks.corpus import find_corpora
 from benchmarks.measure import CommandFailed
@@ -18,6 +18,8 @@ GROUPS: dict[str, dict[str, Callable[[Bench], None]]] = {
     "modern": {MODERN: bulk.modern},
     "cold": {name: partial(delivery.cold, corpus=name) for name in (PLAIN, MODERN)},
     "daemon": {name: partial(daemon.daemon, corpus=name) for name in (PLAIN, MODERN)},
+    "milter": {name: partial(milter.milter, corpus=name) for name in (PLAIN, MODERN)},
+    "imap": {PLAIN: imap.imap},
     "cron": {PLAIN: upkeep.cron},
     "others": {PLAIN: others.others},
     "others-large": {PLAIN: others.others_large},

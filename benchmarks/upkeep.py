@@ -8,6 +8,8 @@ from benchmarks.enlarge import STORES, MailSet, write_maildirs
 from benchmarks.measure import Job, medians
 from benchmarks.report import duration, outcome, print_table
 
+NIGHTLY_MESSAGES = 10
+
 
 def cron(bench: Bench) -> None:
     print_table(
@@ -50,5 +52,8 @@ def _timings(bench: Bench, mail: MailSet) -> Iterator[tuple[str, float, tuple[fl
             (25 * idle, "25x `python -c pass`"),
         )
         yield f"`train` with nothing new, {store}, {mail.size:,} learned", took, limit
+    (took,) = medians(bench.runs, cron_with_news(bench, mail, NIGHTLY_MESSAGES).seconds)
+    limit = bench.training_seconds[bench.trained(mail).model] / 5, "a fifth of the first training"
+    yield f"`train` with ten new messages, {mail.size:,} learned", took, limit
     took, idle = medians(bench.short_runs, learning(bench, mail).seconds, python.seconds)
     yield f"`learn`, {mail.size:,} learned", took, (15 * idle, "15x `python -c pass`")
