@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,7 +65,7 @@ def build_matrix(packed_bags: Iterable[bytes], *, counted: bool = True) -> Matri
     columns = np.frombuffer(numbers, np.int32)
     keys = _renumber_by_key(columns, vocabulary.keys)
     ends = np.cumsum(lengths, dtype=np.int32 if len(columns) < 2**31 else np.int64)
-    cells = np.frombuffer(counts, np.int16 if counted else np.bool_)
+    cells: NDArray[Any] = np.frombuffer(counts, np.int16 if counted else np.bool_)
     matrix = csr_array((cells, columns, ends), (len(ends) - 1, len(keys)))
     matrix.sum_duplicates()
     amounts = np.frombuffer(measurements, "<u4").astype(np.int64)

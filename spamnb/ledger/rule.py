@@ -46,6 +46,8 @@ class Copy(NamedTuple):
     """By its newest Received line."""
     verdict: str | None = None
     """In our header. Unsure counts as ham, since such mail goes to the Inbox."""
+    overrules_junk: bool = False
+    """It lies in Junk, and is ham by a not-junk mark."""
 
 
 class History(NamedTuple):
@@ -64,6 +66,8 @@ class History(NamedTuple):
     """When the user last changed `lay`."""
     vouched: bool = False
     """The user acted to give it that label."""
+    marked_ham: bool = False
+    """It was marked as ham outside Junk, so a move to Junk is later than that mark."""
     named: bool = False
     """That label came from a corpus, --ham or --spam, and not from an account."""
     delivered: float | None = None
@@ -162,6 +166,8 @@ def after_run(history: History, copies: Sequence[Copy], at: Circumstances) -> Hi
         return history
     if not copies:
         return history._replace(gone=True)
+    if history.marked_ham:
+        copies = [copy._replace(label=SPAM) if copy.overrules_junk else copy for copy in copies]
     telling = _most_telling(copies)
     if not telling:
         return history if history.state == LEARNED else history._replace(state=UNLABELLED)
@@ -271,6 +277,9 @@ def _lying_as(history: History, copy: Copy, at: Circumstances) -> History:
         lay=copy.label,
         state=state,
         vouched=vouched,
+        marked_ham=history.marked_ham
+        if copy.overrules_junk
+        else bool(copy.marked and copy.label == HAM),
         named=not copy.in_account,
         delivered=copy.delivered,
         received=copy.received,

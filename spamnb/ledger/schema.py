@@ -46,7 +46,7 @@ STATEMENTS = (
         message INTEGER NOT NULL,
         -- The rest is a rule.Copy.
         label TEXT, in_account INTEGER, unread INTEGER, maybe_unread INTEGER, marked INTEGER,
-        delivered REAL, unchanged_since REAL, received REAL, verdict TEXT
+        delivered REAL, unchanged_since REAL, received REAL, verdict TEXT, overrules_junk INTEGER
     )""",
     "CREATE INDEX sightings_by_place ON sightings (place)",
     "CREATE INDEX sightings_by_message ON sightings (message)",

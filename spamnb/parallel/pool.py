@@ -45,7 +45,8 @@ def forked_map(
 
 
 def _results(batches: Iterator[Any], given: dict[Connection, deque[int]]) -> Iterator[Any]:
-    numbered, done, next_due, handed_out = enumerate(batches), {}, 0, 0
+    numbered, next_due, handed_out = enumerate(batches), 0, 0
+    done: dict[int, tuple[bool, Any]] = {}
     while True:
         while handed_out < next_due + _MOST_AHEAD_A_WORKER * len(given):
             pipe = min(given, key=lambda pipe: len(given[pipe]))

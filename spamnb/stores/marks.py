@@ -38,17 +38,20 @@ class Rule(NamedTuple):
     """The Gmail labels to leave out."""
 
     def standing(self, marks: Marks, delivered: float | None, since: float | None) -> Standing:
-        label = self.label
+        label, overrules_junk = self.label, self.label == "spam" and marks.junk is False
         if label is not None and marks.junk:
             label = "spam"
-        elif label == "spam" and marks.junk is False:
+        elif overrules_junk:
             label = "ham"
         read: bool | None = True
         if self.inbox and not marks.junk:
             read = None if marks.read and self.all_marked_read else marks.read
         # Thunderbird and Apple Mail mark as not junk whatever their own filter lets through.
         vouched = marks.replied or (marks.junk is not None and read is not False)
-        return Standing(label, self.in_account, self.sent, read, vouched, delivered, since)
+        vouched &= not overrules_junk
+        return Standing(
+            label, self.in_account, self.sent, read, vouched, delivered, since, overrules_junk
+        )
 
 
 def junk_mark(keywords: Iterable[str]) -> bool | None:

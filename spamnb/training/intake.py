@@ -160,4 +160,5 @@ def _copy(standing: Standing, received: float | None, verdict: str | None) -> Co
         unchanged_since=standing.unchanged_since,
         received=received,
         verdict=verdict,
+        overrules_junk=standing.overrules_junk,
     )

@@ -215,3 +215,16 @@ def test_a_folder_that_is_mostly_spam_is_named_and_skip_unlearns_it(large_model,
     assert b"850 ham" in train(large_model, maildir.path, "--skip", "Old stuff").stdout
     assert b"850 ham" in train(large_model, maildir.path).stdout
     assert b"880 ham" in train(large_model, maildir.path, "--skip", "off").stdout
+
+
+def test_of_a_not_junk_mark_and_a_move_to_junk_the_later_wins(model, maildir):
+    for folder in ("inbox", "junk"):
+        write(maildir.folders[folder] / "dovecot-keywords", b"0 NonJunk\n")
+    marked_first = write(maildir.path / "cur/1:2,Sa", message("spam", 1))
+    moved_first = maildir.put("junk", 2, message("ham", 2))
+    train(model, maildir.path)
+    marked_first = maildir.move(marked_first, "junk")
+    moved_first.rename(f"{moved_first}a")
+    for options in ([], ["--fresh"]):
+        train(model, maildir.path, *options)
+        assert labels(model) == {"spam1": "spam", "ham2": "ham"}

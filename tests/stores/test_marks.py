@@ -26,7 +26,7 @@ def test_dovecots_keywords(tmp_path):
     files[".Junk/dovecot-keywords"] = b"0 $NotJunk\n"
     build(tmp_path, files)
     assert learned(tmp_path) == {"ham": "a b c", "spam": "j k"}
-    assert {word for word, found in standings(tmp_path).items() if found.vouched} == {"c", "j"}
+    assert {word for word, found in standings(tmp_path).items() if found.vouched} == {"j"}
     assert standings(ham=[tmp_path])["j"].label == "spam"
 
 
