@@ -44,7 +44,7 @@ def junk_values(agent: str, mail: str) -> Values:
 
 
 def _is_maildir_only_in_name(mail: str) -> bool:
-    """Delivering to it as a Maildir would go on hiding its mbox files from `train`."""
+    """The user's mail program reads its mbox files, and would never show a Maildir's .Junk."""
     if not is_maildir(mail) or any(listing(os.path.join(mail, part))[0] for part in PARTS):
         return False
     files, _ = listing(mail)
