@@ -41,7 +41,7 @@ class Messages:
         self.table_shape = max(int(labels.max()), SPAM) + 1, matrix.shape[1]
         """A row a class and a column a token."""
         # Joining views takes a tenth of the time that SciPy needs to pick a few rows.
-        columns, self._column_type = memoryview(matrix.indices), matrix.indices.dtype
+        columns, self._column_type = matrix.indices.data, matrix.indices.dtype
         self._rows = [columns[start:end] for start, end in pairwise(matrix.indptr.tolist())]
 
     def totals(self, amounts: NDArray[Any]) -> Table:
@@ -101,7 +101,7 @@ class Tally:
         errors = 1 - probabilities(scores)[own]
         errors[errors <= _NEGLIGIBLE_ERROR] = 0
         self.errors[rows] = errors
-        counted = (errors * self._trusted[rows]).nonzero()[0]
+        counted = np.flatnonzero(errors * self._trusted[rows])
         if len(counted):
             self._weigh(self._messages.add(self._sums, rows[counted], errors[counted]))
 

@@ -22,8 +22,13 @@ from spamnb.bayes.calibration import Calibration, fit_calibration, logistic, pri
 # It is Student's t, which plenty of evidence can overrule.
 _USUAL_SLOPE, _SLOPE_SPREAD, _SLOPE_FREEDOM = 2.0, 0.1, 30
 _LEAST_SLOPE = 0.05
+# Raw scores lean to the larger class, so the shift is usually this multiple of log(ham / spam).
+# That belief decides where held-out scores make no errors at all, as when the mail is near copies.
+_USUAL_SHIFT, _SHIFT_SPREAD = 0.75, 1.0
 # So many wrong labels are put down to chance. Ham seldom stays in Junk, so that takes more proof.
 _CHANCE_SPAM_AS_HAM, _CHANCE_HAM_AS_SPAM = 0.5, 2.0
+# A thin Junk is a poor witness: one more is put down to chance for every so many ham to a spam.
+_HAM_TO_A_SPAM = 25
 _MOST_SPAM_AS_HAM, _MOST_HAM_AS_SPAM = 0.85, 0.2
 # No label is doubted unless the highest scores have this many times the spam labels of the lowest.
 _LEAST_CONTRAST = 4.0
@@ -79,18 +84,20 @@ def _spam_given(predicted: Floats, filed_as_spam: Flags, misfiling: Misfiling) -
 
 def _misfiling(spam: Floats, filed_as_spam: Flags) -> Misfiling:
     ham = 1 - spam
+    chance = _CHANCE_SPAM_AS_HAM + ham.sum() / spam.sum() / _HAM_TO_A_SPAM
     return Misfiling(
-        (spam[~filed_as_spam].sum() - _CHANCE_SPAM_AS_HAM) / spam.sum(),
+        (spam[~filed_as_spam].sum() - chance) / spam.sum(),
         (ham[filed_as_spam].sum() - _CHANCE_HAM_AS_SPAM) / ham.sum(),
     )
 
 
 def _better_line(line: Floats, design: Floats, predicted: Floats, spam: Floats) -> Floats:
-    """One Newton step of logistic regression towards `spam`, with the belief about the slope."""
-    unusual = line[0] - _USUAL_SLOPE
-    pull = (_SLOPE_FREEDOM + 1) / (_SLOPE_FREEDOM * _SLOPE_SPREAD**2 + unusual**2)
-    curvature = (design.T * (predicted * (1 - predicted))) @ design + np.diag([pull, _TINY])
-    gradient = design.T @ (predicted - spam) + [pull * unusual, 0]
+    """One Newton step of logistic regression towards `spam`, with the beliefs about the line."""
+    unusual = line - [_USUAL_SLOPE, _USUAL_SHIFT * np.log((1 - spam).sum() / spam.sum())]
+    slope_pull = (_SLOPE_FREEDOM + 1) / (_SLOPE_FREEDOM * _SLOPE_SPREAD**2 + unusual[0] ** 2)
+    pull = np.array([slope_pull, 1 / _SHIFT_SPREAD**2])
+    curvature = (design.T * (predicted * (1 - predicted))) @ design + np.diag(pull)
+    gradient = design.T @ (predicted - spam) + pull * unusual
     step = np.linalg.solve(curvature, gradient)
     # Far from the answer a full step overshoots.
     slope, shift = line - step / max(np.abs(step).max(), 1)

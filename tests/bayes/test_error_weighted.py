@@ -55,6 +55,13 @@ def test_recent_newsletters_that_resemble_a_thin_junk_are_not_doubted():
     assert junked(found, SPAM_WORDS) > 0.5
 
 
+def test_copies_of_a_few_ham_do_not_make_other_ham_spam():
+    distinct = draw(7, (HAM_WORDS, 4), (SPAM_WORDS, 400))
+    rows = np.r_[np.repeat(np.arange(4), 10), np.arange(4, 404)]
+    found = estimate(distinct[rows], np.repeat([0, 1], [40, 400]), OPTIONS)
+    assert junked(found, HAM_WORDS) < 0.01
+
+
 def test_labels_that_mean_nothing_are_not_doubted():
     labels = np.random.default_rng(3).integers(2, size=600)
     assert not estimate(draw(3, (HAM_WORDS, 600)), labels, OPTIONS).set_aside.any()
