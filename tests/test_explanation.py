@@ -8,7 +8,7 @@ from spamnb.features.tokenizer import tokenize
 from spamnb.mail.message import Message
 from spamnb.training.methods import METHODS
 from tests.evaluation.mailboxes import text, write_corpus
-from tests.support import ROOT, UNSEEN, mail, spamnb
+from tests.support import ROOT, SAMPLE, UNSEEN, mail, spamnb
 
 PRIZE = UNSEEN / "spam-prize.eml"
 
@@ -27,13 +27,12 @@ def test_the_shares_and_the_models_constant_add_up(tmp_path, method, classes):
         assert total(model.explain(raw)) == pytest.approx(model.score(raw).log_odds)
 
 
-def test_a_passage_and_a_correction_have_lines_of_their_own(tmp_path):
-    write_corpus(tmp_path / "corpus", 60)
-    model = api.train(tmp_path / "corpus", model=tmp_path / "model")
-    spam, ham = (
-        [f"{label}{a}{b}." for a in "abcdefgh" for b in "abcd"] for label in ("spam", "ham")
+def test_a_passage_and_a_correction_have_lines_of_their_own(model):
+    model = api.open_model(model)
+    ham = " ".join(
+        " ".join(Message(path.read_bytes()).texts) for path in sorted(SAMPLE.glob("ham/*"))
     )
-    padded = mail(" ".join(spam * 2 + ham * 20))
+    padded = PRIZE.read_bytes() + ham.encode()
     explanation = model.explain(padded)
     assert explanation.from_passage
     assert explanation.by_kind()["other"] < 0

@@ -16,6 +16,7 @@ from spamnb.features.tokenizer import Bag
 from spamnb.mail.heading import Heading
 from spamnb.scoring.verdict import HAM, SPAM
 from spamnb.training.corpus import Corpus
+from spamnb.training.spool import Spool
 
 Names = NDArray[np.str_]
 Flags = NDArray[np.bool_]
@@ -26,7 +27,8 @@ _TELLING_WORDS = 8
 class Dataset(NamedTuple):
     """A row a message, in the order that `train` fits them."""
 
-    matrix: Matrix
+    keyed: Spool[bytes]
+    """Each message's bag of keys."""
     bags: Sequence[Bag]
     headings: Sequence[Heading]
     labels: Names
@@ -36,6 +38,11 @@ class Dataset(NamedTuple):
     """Minus infinity where a message has none."""
     groups: Labels
     """Copies of one text share a number."""
+
+    @property
+    def matrix(self) -> Matrix:
+        """Of all the mail. It is built whenever it is asked for, as it is too large to keep."""
+        return build_matrix(self.keyed)
 
     @property
     def classes(self) -> list[str]:
@@ -57,8 +64,7 @@ class Dataset(NamedTuple):
         return rows[np.argsort(self.dates[rows], kind="stable")]
 
 
-def dataset_of(corpus: Corpus, counted: bool = True) -> Dataset:
-    """Unless `counted`, the matrix says only which tokens are there, in less memory."""
+def dataset_of(corpus: Corpus) -> Dataset:
     order = sorted(range(len(corpus.entries)), key=lambda row: corpus.entries[row].digest)
     entries, bags = [corpus.entries[row] for row in order], corpus.bags.picked(order)
     for name in (HAM, SPAM):
@@ -67,7 +73,7 @@ def dataset_of(corpus: Corpus, counted: bool = True) -> Dataset:
     texts = (_text_key(bag) or entry.digest for bag, entry in zip(bags, entries, strict=True))
     numbers: dict[bytes, int] = {}
     return Dataset(
-        build_matrix(corpus.keyed.picked(order), counted=counted),
+        corpus.keyed.picked(order),
         bags,
         corpus.headings.picked(order),
         np.array([entry.label for entry in entries]),

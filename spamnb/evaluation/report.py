@@ -10,7 +10,7 @@ from spamnb.bayes.word_tables import WordTables
 from spamnb.evaluation.conclusion import conclusion
 from spamnb.evaluation.run import Evaluation
 from spamnb.evaluation.sections import Section, comparisons, headline, mistakes, results
-from spamnb.evaluation.trials import fitted
+from spamnb.evaluation.trials import fits
 from spamnb.extras import missing_extra
 from spamnb.features.names import names_of
 
@@ -87,7 +87,7 @@ def page(evaluation: Evaluation, printable: Callable[[str], str]) -> str:
 def strongest_tokens(evaluation: Evaluation) -> list[Section]:
     """Of a model that has learned all the mail. The methods that read measurements have none."""
     data = evaluation.data
-    fit = fitted(data, np.arange(len(data.bags)), evaluation.settings)
+    (fit,) = fits(data, np.arange(len(data.bags)), [evaluation.settings])
     if not isinstance(fit.tables, WordTables):
         return []
     others = len(fit.classes) - 1

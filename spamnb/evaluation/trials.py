@@ -1,6 +1,6 @@
 """Train and score by the same code as `train` and `classify`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,11 +9,13 @@ import numpy as np
 from spamnb.bayes.base import Floats, Labels
 from spamnb.evaluation.dataset import Dataset, Flags, Names
 from spamnb.evaluation.splits import Split
+from spamnb.features.matrix import build_matrix
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.scorer import Scorer
 from spamnb.scoring.tables import Tables
 from spamnb.scoring.verdict import SPAM
 from spamnb.training.fitting import Fit, fit
+from spamnb.training.methods import DEFAULT_METHOD
 from spamnb.training.settings import Settings
 
 # In messages. Past this, a fit in each worker takes too much memory.
@@ -56,16 +58,21 @@ def pooled_scores(
     ]
 
 
-def fitted(data: Dataset, rows: Labels, settings: Settings) -> Fit:
-    labels, dates = data.labels[rows].tolist(), data.dates[rows].tolist()
-    return fit(data.matrix.rows(rows), labels, settings, data.vouched[rows].tolist(), dates)
+def fits(data: Dataset, rows: Labels, variants: Sequence[Settings]) -> Iterator[Fit]:
+    """On these rows, under each of the settings."""
+    counted = any(settings.method != DEFAULT_METHOD for settings in variants)
+    matrix = build_matrix(data.keyed.picked(rows), counted=counted)
+    labels, vouched, dates = (
+        each[rows].tolist() for each in (data.labels, data.vouched, data.dates)
+    )
+    return (fit(matrix, labels, settings, vouched, dates) for settings in variants)
 
 
 def _run(data: Dataset, trial: Trial) -> list[Scored]:
     training, test = trial.split
     results = []
-    for settings in trial.variants:
-        scorer = Scorer(Tables.from_bytes(fitted(data, training, settings).encoded()))
+    for fitted in fits(data, training, trial.variants):
+        scorer = Scorer(Tables.from_bytes(fitted.encoded()))
         verdicts = [scorer.score_bag(data.bags[row]) for row in test]
         results.append(
             Scored(

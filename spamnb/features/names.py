@@ -6,7 +6,7 @@ from itertools import chain, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from spamnb.features.keys import token_keys
+from spamnb.features.keys import token_key
 
 Keys = NDArray[np.uint64]
 _BLOCK_MESSAGES = 512
@@ -24,7 +24,7 @@ def is_key(name: str) -> bool:
 
 def places_of(keys: Keys, tokens: Iterable[bytes]) -> NDArray[np.intp]:
     """Where each token's key is among `keys`, which rise, or -1."""
-    wanted = np.array(token_keys(tokens), np.uint64)
+    wanted = np.fromiter(map(token_key, tokens), np.uint64)
     if not len(keys):
         return np.full(len(wanted), -1)
     places = keys.searchsorted(wanted).clip(max=len(keys) - 1)

@@ -171,14 +171,14 @@ def test_a_report_without_matplotlib_fails_before_any_work(tmp_path):
 
 def test_it_begins_with_a_conclusion_and_advice_that_helps(tmp_path):
     write_corpus(tmp_path / "corpus", 300)
-    timid = tmp_path / "corpus", "--threshold", 30
-    result, report = evaluated(*timid), tmp_path / "report.html"
+    rash = tmp_path / "corpus", "--threshold", -30
+    result, report = evaluated(*rash), tmp_path / "report.html"
     advised = result["recommended_threshold"]
     better = evaluated(tmp_path / "corpus", "--threshold", advised)
-    assert better["spam_missed"]["percent"] < result["spam_missed"]["percent"] - 50
+    assert better["ham_lost"]["percent"] < result["ham_lost"]["percent"] - 50
     assert better["recommended_threshold"] == advised
     first, second, third, *_ = (
-        spamnb("evaluate", *timid, "--report", report).stdout.decode().splitlines()
+        spamnb("evaluate", *rash, "--report", report).stdout.decode().splitlines()
     )
     assert f"catches {100 - result['spam_missed']['percent']:.1f}% of spam" in first
     assert f"`spamnb train --threshold {advised:g}`" in second

@@ -12,7 +12,6 @@ from spamnb.errors import UsageError
 from spamnb.parallel.workers import Workers
 from spamnb.private_files import replacing
 from spamnb.training.corpus import read_corpus
-from spamnb.training.methods import DEFAULT_METHOD
 from spamnb.training.settings import Settings
 
 
@@ -78,13 +77,10 @@ def command(
     sources, workers = options.take_sources(given), Workers(jobs, cluster)
     settings = Settings().changed(options.setting_changes(given))
     corpus = read_corpus(sources, settings.classes, workers, options.progress_bar, settings.skip)
-    omissions = corpus.omissions
-    warn_of(omissions)
-    if omissions.skipped:
-        warn(f"skipped {omissions.summary()}")
-    curve = compare or bool(report)
-    data = dataset_of(corpus, counted=curve or settings.method != DEFAULT_METHOD)
-    del corpus  # the fits need its memory
+    warn_of(corpus.omissions)
+    if corpus.omissions.skipped:
+        warn(f"skipped {corpus.omissions.summary()}")
+    data = dataset_of(corpus)
     evaluation = evaluate(
         data,
         design(data, order, folds, settings.min_messages),
@@ -92,7 +88,7 @@ def command(
         workers,
         mistakes=mistakes,
         compare=compare,
-        curve=curve,
+        curve=compare or bool(report),
     )
     for note in evaluation.notes:
         warn(note)
@@ -100,7 +96,7 @@ def command(
         with replacing(report) as file:
             file.write(page(evaluation, printable).encode())
     if as_json:
-        say(json.dumps(evaluation.as_json() | {"skipped": omissions.skipped}))
+        say(json.dumps(evaluation.as_json() | {"skipped": corpus.omissions.skipped}))
         return
     for line in conclusion(evaluation.summary):
         say(line)
