@@ -2,6 +2,7 @@
 
 import imaplib
 import select
+import socket
 import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -122,6 +123,8 @@ class Connection:
                 ssl_context=context,
                 timeout=SocketTimeout(_CONNECT_SECONDS, _ANSWER_SECONDS),
             )
+            # IMAPClient sends a SEARCH in pieces, and each would wait for the last to be confirmed.
+            client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             if url.scheme == "imap":
                 client.starttls(context)
         except ssl.SSLCertVerificationError as error:

@@ -7,7 +7,7 @@ from spamnb.errors import UnavailableError
 from spamnb.stores import names
 from spamnb.stores.imap.connection import Connection
 from spamnb.stores.marks import Rule
-from spamnb.stores.roles import BY_SKIP, SENT_LABEL, UNLABELLED, Use, folder_use
+from spamnb.stores.roles import BY_SKIP, UNLABELLED, Use, folder_use
 
 INBOX = "INBOX"
 
@@ -55,8 +55,8 @@ class ImapFolder(NamedTuple):
             return None
 
     def taken_as(self, use: Use, in_account: bool = True) -> "ImapFolder":
-        label = None if use.label in (SENT_LABEL, UNLABELLED) else use.label
-        rule = Rule(label, in_account, sent=use.label == SENT_LABEL, inbox=use.inbox)
+        label = None if use.sent or use.label == UNLABELLED else use.label
+        rule = Rule(label, in_account, use.sent, use.inbox)
         return self._replace(label=use.label, note=use.note, rule=rule)
 
 
