@@ -43,7 +43,8 @@ class Bait:
         return self.text[start : start + count]
 
     def message(self) -> bytes:
-        return self._draw.choice(self._ham).raw
+        """Without the "From " lines that would make an mbox of a file that holds it."""
+        return re.sub(rb"(?m)^From .*\n", b"", self._draw.choice(self._ham).raw)
 
 
 Disguise = Callable[[bytes, Bait], bytes]

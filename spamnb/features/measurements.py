@@ -47,11 +47,6 @@ def measure(
     )
 
 
-def is_bare_text(measurements: Measurements) -> bool:
-    """Whether a message has neither a date nor a relay's line, as a text from a table has."""
-    return measurements[NAMES.index("hour")] == _NO_HOUR and not measurements[NAMES.index("hops")]
-
-
 def binned(measurements: Measurements) -> list[int]:
     """Amounts by powers of two, and nominal values as they are."""
     amounts, nominals = measurements[: len(AMOUNTS)], measurements[len(AMOUNTS) :]

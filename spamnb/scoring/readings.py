@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from spamnb.bayes import weighting
 from spamnb.features.keys import token_keys
-from spamnb.features.measurements import is_bare_text
+from spamnb.features.measurements import NAMES
 from spamnb.features.tokenizer import FIRST_WORDS, Bag
 from spamnb.scoring.verdict import spam_log_odds
 from spamnb.scoring.weights import Weights
@@ -20,9 +20,9 @@ _LIKE_SPAM = 2.0
 _PLAINLY_SPAM = 7.0  # no other reading is then worth its time
 _LEAST_PADDED_WORDS = 150
 # What is taken off a passage's score: the less, the likelier padding is.
-_HANDICAP = 1.5
+_HANDICAP = 2.0
 _SHORT_TEXT_HANDICAP = 3.0
-_BARE_TEXT_HANDICAP = 6.0  # it has no header to bear the passage out, and no sender delivered it
+_BARE_TEXT_HANDICAP = 6.0  # with no sender and no relay, it has no header to bear a passage out
 # A passage is made of whole blocks of words.
 _BLOCK_WORDS, _LEAST_BLOCKS = 10, 2
 # Tables of format 1 were calibrated for the two ends of a long text.
@@ -80,7 +80,8 @@ def _other_readings(weights: Weights, bag: Bag, keys: list[int]) -> Iterator[Rea
 
 
 def _handicap(bag: Bag, text: Sequence[bytes]) -> float:
-    if is_bare_text(bag.measurements):
+    has_relay = bag.measurements[NAMES.index("hops")]
+    if not has_relay and not any(mark.startswith(b"from:") for mark in bag.marks):
         return _BARE_TEXT_HANDICAP
     is_short = text is bag.words and len(text) < FIRST_WORDS
     return _SHORT_TEXT_HANDICAP if is_short else _HANDICAP
