@@ -77,7 +77,7 @@ def mistakes(summary: Summary) -> list[Section]:
             each.verdict,
             f"{each.log_odds:+.2f}",
             _cut(each.sender),
-            _cut(each.subject),
+            each.subject[:_LONGEST_CELL],
             each.source,
         ]
         for each in summary.worst_mistakes

@@ -1,6 +1,7 @@
 """Data sets of labelled texts: CSV and TSV files, and folders of plain text."""
 
 import csv
+import gzip
 import io
 import json
 import os
@@ -158,6 +159,16 @@ def test_a_row_with_a_strange_label_is_named_and_left_out(tmp_path):
     assert omissions.skipped["empty"] == 1
 
 
+def test_a_compressed_table(tmp_path):
+    assert read(saved(tmp_path, gzip.compress(USUAL.encode()), "texts.csv.gz")) == ROWS
+
+
+def test_a_subject_column_is_the_subject(tmp_path):
+    path = saved(tmp_path, table([("Subject", "Message", "Spam/Ham"), ("Big news", "Hi", "spam")]))
+    tokens = spamnb("tokens", f"{path}:2").stdout.split()
+    assert b"subject:news" in tokens and b"hi" in tokens
+
+
 def test_further_classes(tmp_path):
     path = saved(tmp_path, USUAL + "Work,The minutes\n")
     assert read(path, classes=["work"]) == [*ROWS, ("work", "The minutes")]
@@ -175,6 +186,7 @@ def test_a_table_plain_texts_and_mail_teach_the_same(tmp_path):
         for kind, content in (("plain", words.encode("utf-16")), ("mail", text_message(words))):
             (tmp_path / kind / label).mkdir(parents=True, exist_ok=True)
             (tmp_path / kind / label / f"{number}.txt").write_bytes(content)
+    (tmp_path / "plain/ham/picture.png").write_bytes(b"\x89PNG\0\0\0\rIHDR")
     path, unseen = saved(tmp_path, table(rows)), text("spam", "unseen")
     scores = set()
     for number, named in enumerate(

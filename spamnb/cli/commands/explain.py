@@ -13,7 +13,7 @@ from spamnb.scoring.folder import model_folder
 from spamnb.scoring.scorer import Scorer
 from spamnb.stores.imap.secret import Secret
 
-_TOKEN_WIDTH = 26
+_TOKEN_WIDTH = 28
 
 
 @click.command(

@@ -9,10 +9,11 @@ from spamnb.stores.texts import labels
 from spamnb.stores.texts.labels import Spellings, plain
 from spamnb.stores.texts.rows import TEXT_NAMES, Row
 
-_LABEL_NAMES = {"label", "labels", "category", "class", "target", "v1"} | {
-    *("spam", "is spam", "spam ham", "ham spam", "ham", "is ham", "not spam")
-}
+_LABEL_NAMES = {"label", "labels", "category", "class", "target", "v1"}
+_LABEL_NAMES |= {"spam", "is spam", "spam ham", "ham spam", "ham", "is ham", "not spam"}
 _SUBJECT = "subject"
+_ASK = "give --label-column and --text-column"
+_MOST_LISTED = 8
 _MOST_TITLE_ROWS = 20
 _SAMPLE_ROWS = 2000
 
@@ -124,12 +125,12 @@ class _Sample:
             return found[0]
         if not needed:
             return None
-        cause = (
-            f"the labels could be in {self._listed(found)}"
-            if found
-            else f"there is no ham and spam, or 0 and 1, in {self._listed(self._columns)}"
+        if found:
+            raise BadInputError(f"the labels could be in {self._listed(found)}; {_ASK}")
+        raise BadInputError(
+            f"there is no ham and spam, or 0 and 1, in {self._listed(self._columns)}; "
+            f"{_ASK}, or name the file by --spam, --ham or --unlabelled"
         )
-        raise BadInputError(f"{cause}; give --label-column and --text-column")
 
     def text_column(self, given: str | None, label: int | None) -> int:
         if given:
@@ -141,12 +142,9 @@ class _Sample:
         found = self._mostly(_is_prose, found) or found
         if len(found) == 1:
             return found[0]
-        cause = (
-            f"the texts could be in {self._listed(found)}"
-            if found
-            else f"there are no texts in {self._listed(self._columns)}"
-        )
-        raise BadInputError(f"{cause}; give --label-column and --text-column")
+        if found:
+            raise BadInputError(f"the texts could be in {self._listed(found)}; {_ASK}")
+        raise BadInputError(f"there are no texts in {self._listed(self._columns)}; {_ASK}")
 
     def _labels(self, column: int) -> list[str | None]:
         spellings = self.spellings(column)
@@ -160,9 +158,8 @@ class _Sample:
         ]
 
     def _listed(self, columns: Sequence[int]) -> str:
-        most = 8
-        more = f" or {len(columns) - most} more" if len(columns) > most else ""
-        return " or ".join(_title(self._header, column) for column in columns[:most]) + more
+        more = f" or {len(columns) - _MOST_LISTED} more" if len(columns) > _MOST_LISTED else ""
+        return " or ".join(_title(self._header, column) for column in columns[:_MOST_LISTED]) + more
 
 
 def _title(header: Row, column: int) -> str:

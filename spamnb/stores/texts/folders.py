@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from spamnb.errors import BadInputError
+from spamnb.scoring.folder import LEDGER
 from spamnb.stores.roles import UNLABELLED
 from spamnb.stores.texts import labels
 from spamnb.stores.texts.options import TextOptions
@@ -39,7 +40,8 @@ class TextFolder(NamedTuple):
         for directory, _, names in _walk(self.name):
             for name in names:
                 path = os.path.join(directory, name)
-                if name.startswith(".") or not os.path.isfile(path):
+                # The model may lie here, and closing its ledger would end our lock.
+                if name.startswith(".") or name == LEDGER or not os.path.isfile(path):
                     skipped["hidden or special file"] += 1
                 else:
                     yield path

@@ -3,10 +3,10 @@
 import os
 from typing import NamedTuple
 
-from spamnb.stores import compression, formats, mbox
+from spamnb.stores import compression, formats, mbox, names
 
 # Workbooks are among them so that the error says what to do.
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods")
 
 
 class TextOptions(NamedTuple):
@@ -22,7 +22,7 @@ class TextOptions(NamedTuple):
         """By its name or, as some data sets have no suffix, by its first rows."""
         if _is_named_as_mail(path) or not os.path.isfile(path):
             return False
-        if path.lower().endswith(TABLE_SUFFIXES):
+        if names.stem(path).endswith(_TABLE_SUFFIXES):
             return True
         try:
             with open(path, "rb") as file:
@@ -41,5 +41,5 @@ class TextOptions(NamedTuple):
 def _is_named_as_mail(path: str) -> bool:
     """Spares a long list of messages from being opened twice."""
     folder, name = os.path.split(path.lower())
-    in_maildir = os.path.basename(folder) in ("cur", "new") and not name.endswith(TABLE_SUFFIXES)
+    in_maildir = os.path.basename(folder) in ("cur", "new") and not name.endswith(_TABLE_SUFFIXES)
     return in_maildir or name.endswith((".eml", ".emlx"))

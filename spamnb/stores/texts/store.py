@@ -127,4 +127,6 @@ def _plain_text(file: TextFile, standing: Standing) -> Stored | Skipped:
         return Skipped(
             f"cannot be read: {error.strerror}; check the file's permissions", True, True
         )
+    if "\0" in text.rstrip("\0"):
+        return Skipped("not text", False)
     return Stored(text_message(text), standing) if text.strip() else Skipped("empty", False)

@@ -1,10 +1,11 @@
 """A CSV or TSV file of texts, as messages."""
 
-import os
 from collections.abc import Iterator, Sequence
+from functools import partial
 from math import ceil
 
 from spamnb.errors import BadInputError
+from spamnb.stores import compression, names
 from spamnb.stores.formats import foreign_format
 from spamnb.stores.store import Skipped, Standing, Stored
 from spamnb.stores.texts.columns import find_columns
@@ -14,6 +15,7 @@ from spamnb.stores.texts.rows import Row, read_rows
 from spamnb.stores.texts.wrapping import text_message
 
 MAX_TABLE_BYTES = 1 << 30
+_CHUNK_BYTES = 1 << 20
 # More unknown labels than this are no slips: they are another scheme of labels, such as 1 and 2.
 _MOST_STRANGE_SHARE = 0.1
 
@@ -25,7 +27,7 @@ class Table:
         self, path: str, options: TextOptions, classes: Sequence[str], needs_labels: bool
     ) -> None:
         try:
-            rows = read_rows(_content(path), "," if path.lower().endswith(".csv") else "\t")
+            rows = read_rows(_content(path), "," if names.stem(path).endswith(".csv") else "\t")
             self.columns = find_columns(
                 rows, options.label_column, options.text_column, classes, needs_labels
             )
@@ -77,10 +79,15 @@ class Table:
 
 
 def _content(path: str) -> bytes:
-    if os.path.getsize(path) > MAX_TABLE_BYTES:
-        raise BadInputError(f"it is larger than {MAX_TABLE_BYTES >> 30} GiB; split it into several")
+    data = bytearray()
     with open(path, "rb") as file:
-        data = file.read()
-    if foreign_format(data):
-        raise BadInputError("it is a workbook or an archive; save the table as CSV")
-    return data
+        chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
+        if file.peek().startswith(compression.MAGIC):
+            chunks = compression.Decompressor(next(chunks), chunks).chunks()
+        for chunk in chunks:
+            data += chunk
+            if len(data) > MAX_TABLE_BYTES:
+                raise BadInputError(f"it is larger than {MAX_TABLE_BYTES >> 30} GiB; split it")
+    if foreign_format(content := bytes(data)):
+        raise BadInputError("it is a workbook or an archive; unpack it, or save the table as CSV")
+    return content
