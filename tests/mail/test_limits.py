@@ -76,6 +76,17 @@ WITHIN_THE_LIMITS = {
         b"<p>", *(b"<font color=white x=%d>" % n for n in range(450)), b"<p>x" * 500, TEXT
     ),
     "attributes": lambda: page(b"<p ", *(b"a%d=1 " % n for n in range(200_000)), b">", TEXT),
+    "repeated-body": lambda: page(*(b"<body a%d>" % n for n in range(70_000)), TEXT),
+    "end-tags-in-attributes": lambda: page(
+        b"<p>", *(b'<b a="%d</b>">' % n for n in range(3000)), b"<p>x" * 5000, TEXT
+    ),
+    "rules-for-one-tag": lambda: page(
+        b"<style>",
+        *(b"b:x%d{color:red}" % n for n in range(1900)),
+        b"</style>",
+        *(b"<b %d>" % n for n in range(50_000)),
+        TEXT,
+    ),
     "open-tag": lambda: page(TEXT, b"a<", b"b" * 200_000),
 }
 
