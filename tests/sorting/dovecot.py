@@ -9,8 +9,15 @@ from pathlib import Path
 
 from imapclient import IMAPClient
 
-from tests.integrations.recipes import make_maildir, run
-from tests.integrations.servers import LOOPBACK, NOBODY, free_port, give_to_nobody, running
+from tests.integrations.recipes import make_maildir
+from tests.integrations.servers import (
+    LOOPBACK,
+    NOBODY,
+    free_port,
+    give_to_nobody,
+    make_certificate,
+    running,
+)
 from tests.support import need
 
 PASSWORD = "pässwort-42"
@@ -69,7 +76,7 @@ service anvil {{
 class Dovecot:
     def __init__(self, site):
         self.site, self.port, self.plain_port = site, free_port(), free_port()
-        self.certificate, self.key = site / "certificate.pem", site / "key.pem"
+        self.certificate, self.key = make_certificate(site)
         self._users = count()
 
     def new_account(self):
@@ -85,12 +92,6 @@ def dovecot(capabilities="", tls=True):
         (site / "home").mkdir()
         give_to_nobody(site / "home")
         server = Dovecot(site)
-        run(
-            *(need("openssl"), "req", "-x509", "-nodes", "-days", 2, "-subj", "/CN=localhost"),
-            *("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1"),
-            *("-addext", "subjectAltName=DNS:localhost"),
-            *("-keyout", server.key, "-out", server.certificate),
-        )
         (site / "dovecot.conf").write_text(
             _CONFIGURATION.format(
                 site=site,
