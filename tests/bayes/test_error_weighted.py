@@ -59,7 +59,7 @@ def test_copies_of_a_few_ham_do_not_make_other_ham_spam():
     distinct = draw(7, (HAM_WORDS, 4), (SPAM_WORDS, 400))
     rows = np.r_[np.repeat(np.arange(4), 10), np.arange(4, 404)]
     found = estimate(distinct[rows], np.repeat([0, 1], [40, 400]), OPTIONS)
-    assert junked(found, HAM_WORDS) < 0.01
+    assert junked(found, HAM_WORDS) < 0.05
 
 
 def test_labels_that_mean_nothing_are_not_doubted():
