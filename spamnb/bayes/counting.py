@@ -24,6 +24,8 @@ Table = NDArray[np.float32]
 
 # A message is counted as if it had scored this much worse, so a narrow win still teaches.
 _MARGIN = 1.0
+# Ham's counts also grow from its contest with spam, and would swamp those of a further class.
+_FURTHER_CLASS_MARGIN = 3.0
 _NEGLIGIBLE_ERROR = 0.03
 # Early messages change the counts most, so a batch is a small share of what came before it.
 _SMALLEST_BATCH, _LARGEST_BATCH, _BATCH_SHARE = 4, 256, 1 / 24
@@ -96,8 +98,9 @@ class Tally:
 
     def _count_batch(self, rows: Labels) -> None:
         scores = self._messages.scores(rows, self._weights)
-        own = np.arange(len(rows)), self._messages.labels[rows]
-        scores[own] -= _MARGIN
+        labels = self._messages.labels[rows]
+        own = np.arange(len(rows)), labels
+        scores[own] -= np.where(labels > SPAM, _FURTHER_CLASS_MARGIN, _MARGIN)
         errors = 1 - probabilities(scores)[own]
         errors[errors <= _NEGLIGIBLE_ERROR] = 0
         self.errors[rows] = errors
