@@ -68,15 +68,17 @@ def _other_readings(weights: Weights, bag: Bag, keys: list[int]) -> Iterator[Rea
     # Under other weightings, a passage's score is not on the scale of a whole text's.
     if weights.weighting != weighting.BALANCED:
         return
+    # Few tokens score near the bias, which in a model with little spam looks like spam by itself.
+    lean = max(weights.bias[0] - _LIKE_SPAM, 0.0)
     # Padding changes little in the header and the links, so they must look like spam too.
-    if spam_log_odds(weights.scores(marks)) <= _LIKE_SPAM:
+    if spam_log_odds(weights.scores(marks)) <= _LIKE_SPAM + lean:
         return
     if len(words) >= _LEAST_PADDED_WORDS:
         texts.append((bag.words, words))
     for text, text_keys in texts:
         passage = _spammiest_passage(spam_weights.values(text_keys))
         scores = weights.scores(marks + text_keys[passage])
-        yield Reading([*bag.marks, *text[passage]], scores, _handicap(bag, text))
+        yield Reading([*bag.marks, *text[passage]], scores, _handicap(bag, text) + lean)
 
 
 def _handicap(bag: Bag, text: Sequence[bytes]) -> float:
