@@ -3,7 +3,7 @@
 import struct
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 
 from xxhash import xxh3_64_intdigest
 
@@ -15,12 +15,11 @@ KEY_BITS = 48
 KEY_MASK = (1 << KEY_BITS) - 1
 KEY_BYTES = KEY_BITS // 8
 
-# A packed bag is the measurements, then an entry for each distinct token, in rising order.
-# An entry is a byte that holds the count and the mark of a text's word, followed by the key.
-MEASUREMENTS = struct.Struct(f"<{len(NAMES)}I")
-ENTRY_BYTES = 1 + KEY_BYTES
-IS_WORD = 0x80
-MOST_COUNT = 0x7F  # a commoner token takes several entries
+# A packed bag is this head, then its distinct keys in rising order, then a REPEAT for each key that
+# comes more than once.
+HEAD = struct.Struct(f"<{len(NAMES)}IH")  # the measurements, and the number of keys
+REPEAT = struct.Struct("<HH")  # the key's place, and its count
+MOST_TOKENS = 0x7FFF  # so that counts fit a matrix's 16 bits
 
 
 def token_key(token: bytes) -> int:
@@ -32,28 +31,40 @@ def token_keys(tokens: Iterable[bytes]) -> list[int]:
 
 
 def pack(bag: Bag) -> bytes:
+    tokens = bag.tokens()[:MOST_TOKENS]
     # NumPy is thrice as quick, but too large to load for the few messages of a correction.
-    if "numpy" in sys.modules and (entries := _entries_by_numpy(bag)) is not None:
-        return MEASUREMENTS.pack(*bag.measurements) + entries
-    return pack_counts(
-        Counter(token_keys(bag.marks)), Counter(token_keys(bag.words)), bag.measurements
-    )
+    if "numpy" not in sys.modules:
+        return pack_counts(Counter(token_keys(tokens)), bag.measurements)
+    import numpy as np
+
+    keys = np.fromiter(map(xxh3_64_intdigest, tokens), "<u8", len(tokens))
+    keys &= KEY_MASK
+    keys.sort()
+    is_edge = np.ones(len(keys) + 1, bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
+    edges = is_edge.nonzero()[0]
+    counts = edges[1:] - edges[:-1]
+    places = (counts > 1).nonzero()[0]
+    repeats = (places | counts[places] << 16).astype("<u4")
+    return _packed(bag.measurements, keys[edges[:-1]].tobytes(), repeats.tobytes())
 
 
-def pack_counts(marks: dict[int, int], words: dict[int, int], measurements: Measurements) -> bytes:
+def pack_counts(counts: Mapping[int, int], measurements: Measurements) -> bytes:
     """From each key's count."""
-    entries = sorted([*_entries(marks, 0), *_entries(words, IS_WORD)])
-    return MEASUREMENTS.pack(*measurements) + _narrowed(struct.pack(f"<{len(entries)}Q", *entries))
+    keys = sorted(counts)
+    repeats = [REPEAT.pack(place, counts[key]) for place, key in enumerate(keys) if counts[key] > 1]
+    return _packed(measurements, struct.pack(f"<{len(keys)}Q", *keys), b"".join(repeats))
 
 
-def unpack_counts(packed: bytes) -> tuple[Counter[int], Counter[int], Measurements]:
+def unpack_counts(packed: bytes) -> tuple[Counter[int], Measurements]:
     """The arguments of `pack_counts`."""
-    marks: Counter[int] = Counter()
-    words: Counter[int] = Counter()
-    for at in range(MEASUREMENTS.size, len(packed), ENTRY_BYTES):
-        key = int.from_bytes(packed[at + 1 : at + ENTRY_BYTES], "little")
-        (words if packed[at] & IS_WORD else marks)[key] += packed[at] & MOST_COUNT
-    return marks, words, MEASUREMENTS.unpack_from(packed)
+    *measurements, size = HEAD.unpack_from(packed)
+    starts = range(HEAD.size, HEAD.size + size * KEY_BYTES, KEY_BYTES)
+    keys = [int.from_bytes(packed[start : start + KEY_BYTES], "little") for start in starts]
+    counts = Counter(keys)
+    for place, count in REPEAT.iter_unpack(packed[starts.stop :]):
+        counts[keys[place]] = count
+    return counts, tuple(measurements)
 
 
 def preference(packed: bytes) -> tuple[int, bytes]:
@@ -61,35 +72,9 @@ def preference(packed: bytes) -> tuple[int, bytes]:
     return len(packed), packed
 
 
-def _entries(counts: dict[int, int], kind: int) -> Iterator[int]:
-    for key, count in counts.items():
-        while count > MOST_COUNT:
-            yield key << 8 | kind | MOST_COUNT
-            count -= MOST_COUNT
-        yield key << 8 | kind | count
-
-
-def _entries_by_numpy(bag: Bag) -> bytearray | None:
-    """None if a token needs several entries."""
-    import numpy as np
-
-    tokens = bag.tokens()
-    entries = np.fromiter(map(xxh3_64_intdigest, tokens), "<u8", len(tokens))
-    entries &= KEY_MASK
-    entries <<= 8
-    entries[len(bag.marks) :] |= IS_WORD
-    entries.sort()
-    is_edge = np.ones(len(entries) + 1, bool)
-    np.not_equal(entries[1:], entries[:-1], out=is_edge[1:-1])
-    edges = is_edge.nonzero()[0]
-    counts = (edges[1:] - edges[:-1]).view(np.uint64)
-    if counts.max(initial=0) > MOST_COUNT:
-        return None
-    return _narrowed((entries[edges[:-1]] | counts).tobytes())
-
-
-def _narrowed(entries: bytes) -> bytearray:
-    """Without the eighth byte of each, which is zero."""
-    data = bytearray(entries)
-    del data[ENTRY_BYTES::8]
-    return data
+def _packed(measurements: Measurements, wide_keys: bytes, repeats: bytes) -> bytes:
+    """`wide_keys` has eight bytes for each, of which the last two are zero."""
+    keys = bytearray(wide_keys)
+    del keys[7::8]
+    del keys[6::7]
+    return b"".join((HEAD.pack(*measurements, len(keys) // KEY_BYTES), keys, repeats))

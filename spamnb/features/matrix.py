@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from spamnb.features.keys import ENTRY_BYTES, KEY_MASK, MEASUREMENTS, MOST_COUNT, token_key
+from spamnb.features.keys import HEAD, KEY_BYTES, KEY_MASK, REPEAT, token_key
 from spamnb.features.measurements import NAMES
 from spamnb.features.vocabulary import Keys, Numbers, Vocabulary
 
 # Small enough to stay in the processor's cache.
 _BLOCK_MESSAGES, _BLOCK_CELLS = 256, 1 << 16
+_HEAD = np.dtype([("measurements", "<u4", (len(NAMES),)), ("size", "<u2")])
 
 
 class Matrix(NamedTuple):
@@ -53,23 +54,41 @@ def build_matrix(packed_bags: Iterable[bytes], *, counted: bool = True) -> Matri
     """From bags that `keys.pack` made. Unless `counted`, a cell only says that a token is there."""
     vocabulary, remaining = Vocabulary(), iter(packed_bags)
     # Growing buffers, since a list of blocks and its concatenation would double the peak memory.
-    numbers, counts, measurements, lengths = bytearray(), bytearray(), bytearray(), [0]
+    numbers, counts, heads = bytearray(), bytearray(), bytearray()
     while block := list(islice(remaining, _BLOCK_MESSAGES)):
-        data = b"".join([*(bag[MEASUREMENTS.size :] for bag in block), b"\0"])
-        # Each entry is read as eight bytes, of which the last belongs to the next.
-        entries = np.ndarray(len(data) // ENTRY_BYTES, "<u8", data, strides=(ENTRY_BYTES,)).copy()
-        numbers += vocabulary.numbers(entries >> 8 & KEY_MASK).data
-        counts += (entries.astype(np.int16) & MOST_COUNT).data if counted else b"\1" * len(entries)
-        measurements += b"".join([bag[: MEASUREMENTS.size] for bag in block])
-        lengths += [(len(bag) - MEASUREMENTS.size) // ENTRY_BYTES for bag in block]
-    columns = np.frombuffer(numbers, np.int32)
-    keys = _renumber_by_key(columns, vocabulary.keys)
-    ends = np.cumsum(lengths, dtype=np.int32 if len(columns) < 2**31 else np.int64)
-    cells: NDArray[Any] = np.frombuffer(counts, np.int16 if counted else np.bool_)
-    matrix = csr_array((cells, columns, ends), (len(ends) - 1, len(keys)))
-    matrix.sum_duplicates()
-    amounts = np.frombuffer(measurements, "<u4").astype(np.int64)
-    return Matrix(matrix, keys, amounts.reshape(-1, len(NAMES)))
+        block_heads = b"".join([bag[: HEAD.size] for bag in block])
+        sizes = np.frombuffer(block_heads, _HEAD)["size"].astype(np.intp)
+        ends = (HEAD.size + KEY_BYTES * sizes).tolist()
+        keys = _keys([bag[HEAD.size : end] for bag, end in zip(block, ends, strict=True)])
+        numbers += vocabulary.numbers(keys).data
+        heads += block_heads
+        if counted:
+            counts += _counts([bag[end:] for bag, end in zip(block, ends, strict=True)], sizes).data
+    columns, rows = np.frombuffer(numbers, np.int32), np.frombuffer(heads, _HEAD)
+    sorted_keys = _renumber_by_key(columns, vocabulary.keys)
+    starts = np.zeros(len(rows) + 1, np.int32 if len(columns) < 2**31 else np.int64)
+    np.cumsum(rows["size"], out=starts[1:])
+    # One True that stands for every cell takes no memory.
+    cells: Any = np.frombuffer(counts, np.int16) if counted else np.broadcast_to(True, len(columns))
+    matrix = csr_array((cells, columns, starts), (len(rows), len(sorted_keys)))
+    return Matrix(matrix, sorted_keys, rows["measurements"].astype(np.int64))
+
+
+def _keys(pieces: list[bytes]) -> Keys:
+    data = b"".join([*pieces, b"\0\0"])
+    # Each key is read as eight bytes, of which the last two belong to the next.
+    overlapping = np.ndarray(len(data) // KEY_BYTES, "<u8", data, strides=(KEY_BYTES,))
+    keys: Keys = overlapping & np.uint64(KEY_MASK)
+    return keys
+
+
+def _counts(repeats: list[bytes], sizes: NDArray[np.intp]) -> NDArray[np.int16]:
+    """For each key of some bags, from each bag's repeats and its number of keys."""
+    places, repeated = np.frombuffer(b"".join(repeats), "<u2").reshape(-1, 2).T
+    firsts = np.repeat(sizes.cumsum() - sizes, [len(each) // REPEAT.size for each in repeats])
+    counts = np.ones(sizes.sum(), np.int16)
+    counts[firsts + places] = repeated
+    return counts
 
 
 def _renumber_by_key(columns: Numbers, keys: Keys) -> Keys:

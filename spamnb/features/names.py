@@ -7,14 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamnb.features.keys import token_key
+from spamnb.features.vocabulary import Keys
 
-Keys = NDArray[np.uint64]
 _BLOCK_MESSAGES = 512
-
-
-def as_token(word: str) -> str:
-    """A token as the user may type it. Only tokens with a prefix have capitals."""
-    return word if ":" in word else word.lower()
 
 
 def is_key(name: str) -> bool:

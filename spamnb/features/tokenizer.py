@@ -57,7 +57,7 @@ class Bag(NamedTuple):
 def tokenize(message: Message) -> Bag:
     text = _bounded("\n".join(message.texts))
     words, size = split_words(text), message.size
-    doubtful, hidden = _unsure(message.doubtful), _unsure(message.hidden)
+    doubtful, hidden = ((), ()) if message.shown_only else _unsure_tokens(message)
     if unpadded := len(words) >= salad.LEAST_WORDS and salad.without_salad(text):
         hidden = [*hidden, *words]  # what was taken for salad may be the real text
         size = max(size - len(text) + len(unpadded), 0)
@@ -79,9 +79,19 @@ def tokenize(message: Message) -> Bag:
     return Bag(marks, words, measurements, doubtful, hidden)
 
 
-def _unsure(texts: list[str]) -> Sequence[bytes]:
+def _unsure_tokens(message: Message) -> tuple[Sequence[bytes], Sequence[bytes]]:
+    """The doubtful and the hidden."""
+    markers = _disguise_tokens(message.doubtful_disguises)
+    return markers + _unsure(message.doubtful), _unsure(message.hidden)
+
+
+def _disguise_tokens(names: set[str]) -> list[bytes]:
+    return [b"disguise:" + name.encode() for name in sorted(names)]
+
+
+def _unsure(texts: list[str]) -> list[bytes]:
     if not texts:
-        return ()
+        return []
     text = _bounded("\n".join(texts))
     return written_host_tokens(text) + split_words(text)
 
@@ -105,7 +115,7 @@ def _part_tokens(message: Message, words: list[bytes]) -> list[bytes]:
     tokens += [_named(b"charset:", b"-", charset[:30]) for charset in message.charsets]
     for filename in message.filenames:
         tokens += prefixed(b"attachment:", split_words(filename[-60:]))
-    tokens += [b"disguise:" + name.encode() for name in sorted(message.disguises)]
+    tokens += _disguise_tokens(message.disguises)
     if message.unshown and _is_decoy(message.unshown[0], words):
         tokens.append(b"disguise:decoy-plain-part")
     return tokens

@@ -1,6 +1,8 @@
 """Text to lower-case words. ASCII takes three bytes operations; the rest goes to `folding`."""
 
 from collections.abc import Iterable
+from itertools import compress, count
+from operator import not_
 
 _LOWER, _UPPER, _DIGITS = bytes(range(97, 123)), bytes(range(65, 91)), b"0123456789"
 _CONTROLS = bytes([*range(32), 127])
@@ -19,13 +21,12 @@ def split_words(text: str) -> list[bytes]:
         return data.split()
     from spamnb.features.folding import fold
 
-    words = []
-    for word in data.split():
-        if word.isascii():
-            words.append(word)
-        else:
-            words += fold(word)
-    return words
+    chunks, words, done = data.split(), [], 0
+    for place in compress(count(), map(not_, map(bytes.isascii, chunks))):
+        words += chunks[done:place]
+        words += fold(chunks[place])
+        done = place + 1
+    return words + chunks[done:]
 
 
 def shapes(text: str) -> bytes:
@@ -35,3 +36,8 @@ def shapes(text: str) -> bytes:
 
 def prefixed(prefix: bytes, words: Iterable[bytes]) -> list[bytes]:
     return [prefix + word for word in words]
+
+
+def as_token(word: str) -> str:
+    """A token as the user may type it. Only tokens with a prefix have capitals."""
+    return word if ":" in word else word.lower()

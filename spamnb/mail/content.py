@@ -24,7 +24,8 @@ _COVER_NOTE_CHARACTERS = 60
 class Content:
     """`body` fills it. Each `into` is one of `texts`, `doubtful` and `hidden`."""
 
-    def __init__(self) -> None:
+    def __init__(self, shown_only: bool) -> None:
+        self.shown_only = shown_only
         self.texts: list[str] = []
         """What the reader sees, a string a part."""
         self.doubtful: list[str] = []
@@ -44,6 +45,8 @@ class Content:
         self.size = 0
         """Bytes in the listed parts, before decoding."""
         self.disguises: set[str] = set()
+        self.doubtful_disguises: set[str] = set()
+        """Those of documents whose text is doubtful."""
         self._bytes_left, self._tags_left = _MAX_READ_BYTES, _MAX_TAGS
         self._seconds_left = _SECONDS_FOR_DOCUMENTS
         self._characters_shown, self._has_written_link = 0, False
@@ -138,8 +141,12 @@ class Content:
     def _read_document(self, part: Part, reader: str, into: list[str]) -> None:
         from spamnb.mail.documents.confinement import read_confined
 
+        is_shown = into is self.texts
+        if self.shown_only and not is_shown:
+            return
+        markers = self.disguises if is_shown else self.doubtful_disguises
         if self._seconds_left <= 0 or part.size > _MAX_DOCUMENT_BYTES:
-            self.disguises.add("unread-part")
+            markers.add("unread-part")
             return
         read = import_module(f"spamnb.mail.documents.{reader}").read
         data = part.texts()[0].encode(errors="replace") if reader == CALENDAR else part.data()
@@ -148,7 +155,7 @@ class Content:
         self.add_text("\n".join(passage.text for passage in outcome.passages).strip(), into)
         self._add_links([link for passage in outcome.passages for link in passage.links], into)
         if not outcome.is_whole:
-            self.disguises.add("unread-part")
+            markers.add("unread-part")
 
     def _add_links(self, links: list[str], into: list[str]) -> None:
         if into is self.texts:

@@ -17,12 +17,13 @@ _LONG_SUBJECT = 500
 class Message(Content):
     """The decoded content of one message. Raises UnreadableMailError if it is too large."""
 
-    def __init__(self, raw: bytes) -> None:
+    def __init__(self, raw: bytes, *, shown_only: bool = False) -> None:
+        """`shown_only` spares the work on doubtful and hidden text, which is never learned."""
         splitter = Splitter()
         root = splitter.split(raw)
         if original := wrapped_original(root):
             root = splitter.split(original)
-        super().__init__()
+        super().__init__(shown_only)
         read_body(root, splitter, self)
         self.fields = root.fields
         """Lower-case names and unfolded values, in order, with encoded words as they were sent."""

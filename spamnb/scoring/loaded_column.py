@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spamnb.features.keys import KEY_BITS, KEY_MASK
 from spamnb.scoring.tables import Tables
@@ -10,17 +11,20 @@ from spamnb.scoring.tables import Tables
 _LAST_KEY = np.uint64(2**64 - 1)
 
 
+def keyed_rows(tables: Tables) -> tuple[NDArray[np.uint64], NDArray[np.float64]]:
+    """Every key, and its row of numbers."""
+    layout = np.dtype([("key", "<u8"), ("row", "<f8", (tables.width,))])
+    records = np.frombuffer(tables.records(), layout)
+    return records["key"] & np.uint64(KEY_MASK), records["row"]
+
+
 class LoadedColumn:
     """Keys are hashes, so their top bits say where they lie when sorted, to within a few places."""
 
     def __init__(self, index: int, sources: list[Tables]) -> None:
-        layouts = [np.dtype([("key", "<u8"), ("row", "<f8", (t.width,))]) for t in sources]
-        records = [
-            np.frombuffer(t.records(), layout) for t, layout in zip(sources, layouts, strict=True)
-        ]
-        listed = np.concatenate([r["key"] for r in records]) & np.uint64(KEY_MASK)
-        keys, places = np.unique(listed, return_inverse=True)
-        values = np.bincount(places, np.concatenate([r["row"][:, index] for r in records]))
+        listed, rows = zip(*map(keyed_rows, sources), strict=True)
+        keys, places = np.unique(np.concatenate(listed), return_inverse=True)
+        values = np.bincount(places, np.concatenate([each[:, index] for each in rows]))
         bits = max(len(keys).bit_length(), 1)
         self._shift = np.uint64(KEY_BITS - bits)
         sharing = np.bincount((keys >> self._shift).view(np.int64), minlength=1 << bits)

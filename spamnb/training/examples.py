@@ -33,7 +33,7 @@ def example_of(raw: bytes) -> Example:
 
 
 def read_example(stored: Stored) -> Example:
-    message = Message(stored.raw)
+    message = Message(stored.raw, shown_only=True)
     if not stored.standing.sent:
         return example_from(stored, message, tokenize(message))
     addresses = [message.sender, *message.recipients[:_MOST_RECIPIENTS]]

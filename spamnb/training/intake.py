@@ -52,7 +52,8 @@ class Intake:
         changed = [each for folder, known in listed for each in self._changes(folder, known)]
         size = _PLACES_A_COMMIT if self._is_remote else len(changed) or 1
         to_read = (each for each in changed if not each.change.standing)
-        with bar(sum(each.place.size - each.change.start for each in to_read)) as progress:
+        total_bytes = sum(each.place.size - each.change.start for each in to_read)
+        with bar(total_bytes) as progress:
             for start in range(0, len(changed), size):
                 self._read(changed[start : start + size], workers, progress)
                 if self._is_remote and not self._fresh:

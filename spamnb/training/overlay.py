@@ -46,8 +46,8 @@ class Overlay:
         scorer, weights = self._scorer, self._scorer.weights
         if scorer.measured or len(self._rows) >= _MOST_ROWS:
             return
-        marks, words, _ = unpack_counts(packed_bag)
-        keys = list((marks + words).elements())
+        counts, _ = unpack_counts(packed_bag)
+        keys = list(counts.elements())
         wanted = scorer.classes.index(label)
         # A token's value may depend on the weights, so one move can fall short.
         for least in (_LEAST_STEP, *[0.0] * _FURTHER_MOVES):

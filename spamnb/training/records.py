@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from spamnb.errors import BadInputError, UsageError
-from spamnb.features.keys import KEY_BYTES, pack_counts, unpack_counts
+from spamnb.features.keys import KEY_BYTES, MOST_TOKENS, pack_counts, unpack_counts
 from spamnb.features.measurements import NAMES, Measurements
 from spamnb.ledger import format_1, messages, rule
 from spamnb.ledger.bags import KeptBag
@@ -21,7 +21,6 @@ from spamnb.training.settings import Settings, is_class_name
 _KIND = "spamnb export"
 _SENT = "sent"
 _STATES = (*rule.FITTED, rule.FORGOTTEN, rule.PRUNED)
-_MOST_TOKENS = 30_000  # a token's count must fit the matrix's 16 bits
 _DIGEST_BYTES = 16
 _KEY_DIGITS = 2 * KEY_BYTES
 _TIMES = {"said_at", "moved_at", "delivered", "received", "waiting_since", "sorted_at"}
@@ -65,13 +64,12 @@ def fields_of(record: Record | SentRecord) -> dict[str, Any]:
         return fields | {"state": _SENT, "addresses": list(map(_key_text, record.addresses))}
     fields |= _summary(record.history)
     if record.bag:
-        marks, words, measurements = unpack_counts(record.bag.packed)
+        counts, measurements = unpack_counts(record.bag.packed)
         fields |= {
             "date": record.bag.age_counts_from,
             "own_date": record.bag.date,
             "tokenizer": record.bag.tokenizer,
-            "mark_keys": {_key_text(key): count for key, count in marks.items()},
-            "word_keys": {_key_text(key): count for key, count in words.items()},
+            "keys": {_key_text(key): count for key, count in counts.items()},
             "measurements": measurements,
         }
     return fields | {"history": messages.fields_of(record.history)}
@@ -154,11 +152,11 @@ def _bag(fields: dict[str, Any], version: int) -> KeptBag:
     _require(all(isinstance(amount, int) and 0 <= amount < 2**32 for amount in measurements))
     if version == 1:
         marks, words = fields["marks"].encode(), fields["words"].encode()
-        _require(len(marks.split()) + len(words.split()) <= _MOST_TOKENS)
+        _require(len(marks.split()) + len(words.split()) <= MOST_TOKENS)
         return KeptBag(tokenizer, own_date, date, format_1.bag_of(marks, words, measurements))
-    mark_counts, word_counts = _counts(fields["mark_keys"]), _counts(fields["word_keys"])
-    _require(sum(mark_counts.values()) + sum(word_counts.values()) <= _MOST_TOKENS)
-    return KeptBag(tokenizer, own_date, date, pack_counts(mark_counts, word_counts, measurements))
+    counts = _counts(fields["keys"])
+    _require(sum(counts.values()) <= MOST_TOKENS)
+    return KeptBag(tokenizer, own_date, date, pack_counts(counts, measurements))
 
 
 def _counts(by_text: dict[str, int]) -> dict[int, int]:

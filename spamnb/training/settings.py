@@ -5,6 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from spamnb.errors import UsageError
+from spamnb.features.words import as_token
 from spamnb.stores import names
 from spamnb.training.methods import DEFAULT_METHOD, METHODS, Method
 
@@ -117,9 +118,7 @@ def _canonical(name: str, value: Any) -> Any:
     if name not in ("classes", "vocabulary", "skip") or value is None:
         return value
     listed = [value] if isinstance(value, str) else value
-    if name == "vocabulary":  # only tokens with a prefix have capitals
-        listed = [word if ":" in word else word.lower() for word in listed]
-    return tuple(sorted(set(listed)))
+    return tuple(sorted(set(map(as_token, listed) if name == "vocabulary" else listed)))
 
 
 def is_class_name(name: str) -> bool:

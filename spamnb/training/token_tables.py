@@ -9,13 +9,14 @@ import numpy as np
 from spamnb.bayes.base import SPAM, Floats, log_prior
 from spamnb.bayes.word_tables import WordTables
 from spamnb.errors import BadInputError, MissingInputError, UsageError
-from spamnb.features.keys import KEY_MASK
-from spamnb.features.names import Keys, as_token, names_of, places_of
+from spamnb.features.names import names_of, places_of
 from spamnb.features.tokenizer import tokenize
+from spamnb.features.vocabulary import Keys
+from spamnb.features.words import as_token
 from spamnb.mail.message import Message
 from spamnb.parallel.workers import Workers
+from spamnb.scoring.loaded_column import keyed_rows
 from spamnb.scoring.scorer import Scorer
-from spamnb.scoring.tables import Tables
 from spamnb.stores.omissions import Omissions
 from spamnb.stores.sources import Sources
 from spamnb.stores.store import Stored
@@ -137,21 +138,15 @@ def _weights(scorer: Scorer) -> _Numbers:
     """As they are scored with, and so with any corrections since the last fit."""
     facts, weights = scorer.facts, scorer.weights
     # Rulings have rows too. No message holds theirs, and in an overlay they are whole numbers.
-    keys, numbers = _rows(scorer.tables)
+    keys, numbers = keyed_rows(scorer.tables)
     keys = np.sort(keys[numbers[:, len(weights.columns)] > 0])
     if scorer.overlay:
-        corrected, steps = _rows(scorer.overlay)
+        corrected, steps = keyed_rows(scorer.overlay)
         keys = np.union1d(keys, corrected[(steps % 1).any(axis=1)])
     rows = [np.zeros(len(keys)), *(column.load()(keys) for column in weights.columns)]
     return _Numbers(
         keys, log_prior(np.diag(facts.messages).astype(float), facts.prior), np.array(rows)
     )
-
-
-def _rows(tables: Tables) -> tuple[Keys, Floats]:
-    layout = np.dtype([("key", "<u8"), ("row", "<f8", (tables.width,))])
-    records = np.frombuffer(tables.records(), layout)
-    return records["key"] & np.uint64(KEY_MASK), records["row"]
 
 
 def _log_probabilities(folder: str) -> _Numbers:

@@ -8,8 +8,9 @@ from scipy.sparse import csr_array
 
 from spamnb.errors import BadInputError
 from spamnb.features.matrix import Matrix, build_matrix
-from spamnb.features.names import as_token, names_of, places_of
+from spamnb.features.names import names_of, places_of
 from spamnb.features.tokenizer import Bag
+from spamnb.features.words import as_token
 from spamnb.parallel.workers import Workers
 from spamnb.stores.omissions import Omissions
 from spamnb.stores.sources import Sources

@@ -11,7 +11,7 @@ from spamnb.features.tokenizer import Bag
 from spamnb.features.vocabulary import Vocabulary
 
 COUNTS = st.dictionaries(
-    st.binary(min_size=1, max_size=2), st.integers(1, 3) | st.integers(120, 400)
+    st.binary(min_size=1, max_size=2), st.integers(1, 3) | st.integers(250, 400)
 )
 NUMBERS = st.tuples(*[st.integers(0, 2**32 - 1)] * len(NAMES))
 
@@ -30,9 +30,9 @@ BAGS = st.builds(bag_of, COUNTS, COUNTS, NUMBERS)
 @given(BAGS)
 def test_a_packed_bag_keeps_the_counts_and_not_the_order(bag):
     packed = pack(bag)
-    counts = [Counter(map(token_key, tokens)) for tokens in (bag.marks, bag.words)]
-    assert unpack_counts(packed) == (*counts, bag.measurements)
-    assert pack_counts(*counts, bag.measurements) == packed, "with NumPy or without"
+    counts = Counter(map(token_key, bag.tokens()))
+    assert unpack_counts(packed) == (counts, bag.measurements)
+    assert pack_counts(counts, bag.measurements) == packed, "with NumPy or without"
     assert pack(bag._replace(words=bag.words[::-1], marks=sorted(bag.marks))) == packed
 
 

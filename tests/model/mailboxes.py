@@ -99,7 +99,7 @@ def labels(model):
     return {
         _NAMES[record["digest"]]: record.get("label")
         for record in exported(model)[1:]
-        if record["digest"] in _NAMES and "word_keys" in record
+        if record["digest"] in _NAMES and "keys" in record
     }
 
 

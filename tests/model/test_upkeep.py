@@ -143,7 +143,7 @@ def test_each_field_of_an_export_is_checked(model):
         "corrected": [float("inf"), []],
         "tokenizer": [0, 1.5, 2**70],
         "own_date": ["today"],
-        "word_keys": [["a"], {"a": 1}, {"00" * 6: 40_000}, {"00" * 6: 0}, {"zz" * 6: 1}],
+        "keys": [["a"], {"a": 1}, {"00" * 6: 40_000}, {"00" * 6: 0}, {"zz" * 6: 1}],
         "history": [[], {"colour": 1}, {"lay": "two words"}, {"moved_at": "now"}, {"gone": "yes"}],
         "measurements": [[1], [-1] * len(record["measurements"]), None],
     }
@@ -165,7 +165,8 @@ def test_status_shows_path_counts_age_size_and_error_rates(model):
         "ledger": (model / "ledger.sqlite").stat().st_size,
     }
     text = spamnb("status", "--model", model).stdout.decode()
-    assert f"{round(facts['expected_errors']['spam_missed'] * 24)} of 24 spam missed (" in text
+    missed, tested = (facts["expected_errors"][name] for name in ("spam_missed", "spam_tested"))
+    assert f"{round(missed * tested)} of {tested} spam missed (" in text
     assert all(part in text for part in (str(model), "24 ham, 24 spam", "3 days ago", "MB"))
 
 

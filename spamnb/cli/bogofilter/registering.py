@@ -24,9 +24,7 @@ def register(call: Call) -> None:
     elif examples:
         forget(call.folder, [example.digest for example in examples])
     if call.has("v"):
-        words: set[int] = set()
-        for example in examples:
-            words.update(*unpack_counts(example.packed)[:2])
+        words = {key for example in examples for key in unpack_counts(example.packed)[0]}
         line = f"# {counted(len(words), 'word')}, {counted(len(examples), 'message')}\n"
         with suppress(OSError):
             os.write(2, line.encode())

@@ -64,7 +64,8 @@ def command(
     The model holds only keys, so the names come from the mail in PATH, by default the mail last
     trained from. A token that is not found there shows its key.
     """
-    from spamnb.features.names import as_token, is_key
+    from spamnb.features.names import is_key
+    from spamnb.features.words import as_token
     from spamnb.training.token_tables import token_tables
 
     if as_csv and as_json:
