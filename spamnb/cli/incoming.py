@@ -21,6 +21,11 @@ def incoming() -> tuple[bytes, Iterator[bytes]]:
 
 def unwrapped(raw: bytes) -> bytes:
     """The message as `classify` takes it out of its wrapping. What that would refuse is left as it is."""
+    from spamnb.stores.compression import MAGIC
+
+    # An .emlx file starts with its length. Other mail is spared the imports.
+    if not raw.startswith(MAGIC) and not raw[:1].isdigit():
+        return raw
     from spamnb.stores.reading import one_message
 
     try:

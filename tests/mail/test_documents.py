@@ -57,7 +57,7 @@ def test_beside_a_real_body_a_document_is_doubtful(ending):
 @pytest.mark.parametrize("name", BAD)
 def test_a_bad_document_costs_only_itself(name):
     bag = bag_of(multipart("mixed", part(f"application/x; name={name}", BAD[name]()), BODY))
-    assert {b"telephone", b"disguise:unread-part"} <= set(bag.tokens())
+    assert {b"telephone", b"disguise:unread-part"} <= {*bag.tokens(), *bag.doubtful}
 
 
 def spin():

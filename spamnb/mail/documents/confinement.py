@@ -4,19 +4,26 @@ A few kilobytes of PDF, zip or XML can unpack to gigabytes, and no check of ours
 way. A child that passes a limit or crashes costs only the rest of that document.
 """
 
+import faulthandler
+import fcntl
+import gc
 import marshal
 import os
 import resource
 import signal
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import BinaryIO, NamedTuple, NoReturn
+from itertools import pairwise
+from typing import BinaryIO, NamedTuple
 
 from spamnb.mail.documents import Passage
 
 Read = Callable[[bytes], Iterator[Passage]]
 
 _MAX_ADDED_BYTES = 80 * 1024 * 1024
+_MAX_KEPT_BYTES = 20 * 1024 * 1024  # a child that has grown by more is replaced
+_STANDARD_STREAMS = 3
 _MAX_WAIT_SECONDS = 20  # for a child that is stuck without using the processor
 _MAX_CHARACTERS = 20_000
 _MAX_LINKS = 100
@@ -31,53 +38,122 @@ class Outcome(NamedTuple):
 
 def read_confined(read: Read, data: bytes, cpu_seconds: float) -> Outcome:
     """The first passages that `read(data)` yields within the limits."""
-    receiving, sending = os.pipe()
-    with open(receiving, "rb") as inbox:
-        with open(sending, "wb", buffering=0) as outbox:
-            child = os.fork()
-            if child == 0:
-                _run_child(read, data, cpu_seconds, outbox)
-        passages, is_whole = [], False
-        with suppress(EOFError, ValueError):  # the child was ended
-            while isinstance(sent := marshal.load(inbox), tuple):
-                passages.append(Passage(*sent))
-            is_whole = True
-    with suppress(ChildProcessError):  # the program that we run in may reap children itself
-        usage = os.wait4(child, 0)[2]
-        cpu_seconds = usage.ru_utime + usage.ru_stime
-    return Outcome(passages, is_whole, max(cpu_seconds, _LEAST_CPU_SECONDS))
-
-
-def _run_child(read: Read, data: bytes, cpu_seconds: float, outbox: BinaryIO) -> NoReturn:
+    name = os.getpid(), read
+    child = _idle.pop(name, None) or _Child(read)
+    passages, ending = [], None
     try:
-        _limit_this_process(cpu_seconds)
-        characters_left, links_left = _MAX_CHARACTERS, _MAX_LINKS
-        for text, links in read(data):
-            text, links = " ".join(text.split())[:characters_left], links[:links_left]
-            if text or links:
-                marshal.dump((text, [link[:_MAX_CHARACTERS] for link in links]), outbox)
-            characters_left -= len(text)
-            links_left -= len(links)
-            if not characters_left:
-                break
-        marshal.dump(True, outbox)
+        with suppress(EOFError, ValueError, BrokenPipeError):  # the child was ended
+            marshal.dump((data, cpu_seconds), child.requests)
+            child.requests.flush()
+            while isinstance(sent := marshal.load(child.answers), tuple):
+                passages.append(Passage(*sent))
+            ending = _Ending(**sent)
     finally:
-        os._exit(0)  # whatever was raised: the parent sees that the end is missing
+        if ending and not ending.is_spent:
+            _idle[name] = child
+        else:
+            child.end()
+    used = ending.cpu_seconds if ending else cpu_seconds
+    return Outcome(passages, bool(ending and ending.is_whole), max(used, _LEAST_CPU_SECONDS))
 
 
-def _limit_this_process(cpu_seconds: float) -> None:
-    # Libraries may complain, and our output may be the mail itself.
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 1)
-    os.dup2(nowhere, 2)
+class _Ending(NamedTuple):
+    is_whole: bool
+    cpu_seconds: float
+    is_spent: bool
+
+
+class _Child:
+    """It serves one document after another, and ends when its parent does."""
+
+    def __init__(self, read: Read) -> None:
+        (requests, to_child), (from_child, answers) = os.pipe(), os.pipe()
+        self._pid = os.fork()
+        if self._pid == 0:
+            try:
+                _serve(read, requests, answers)
+            finally:
+                os._exit(0)
+        os.close(requests)
+        os.close(answers)
+        self.requests, self.answers = open(to_child, "wb"), open(from_child, "rb")  # noqa: SIM115
+
+    def end(self) -> None:
+        for pipe in (self.requests, self.answers):
+            with suppress(OSError):
+                pipe.close()
+        # The program that we run in may reap children itself.
+        with suppress(ChildProcessError):
+            if os.waitpid(self._pid, os.WNOHANG) == (0, 0):
+                os.kill(self._pid, signal.SIGKILL)
+                os.waitpid(self._pid, 0)
+
+
+# Forking costs far more than most documents do, so children are kept. The key has the parent's
+# process id, since a forked worker must not use its parent's.
+_idle: dict[tuple[int, Read], _Child] = {}
+
+
+def _serve(read: Read, requests: int, answers: int) -> None:
+    gc.freeze()  # or collecting the parent's garbage might close descriptors that are now ours
+    inbox, outbox = _keep_only(requests, answers)
+    first_size = _limit_this_process()
+    while True:
+        data, cpu_seconds = marshal.load(inbox)
+        start, is_whole = time.process_time(), False
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+        signal.alarm(_MAX_WAIT_SECONDS)
+        with suppress(Exception):  # each library has errors of its own
+            _send_passages(read(data), outbox)
+            is_whole = True
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.alarm(0)
+        is_spent = not is_whole or _size() > first_size + _MAX_KEPT_BYTES
+        marshal.dump(_Ending(is_whole, time.process_time() - start, is_spent)._asdict(), outbox)
+
+
+def _send_passages(passages: Iterator[Passage], outbox: BinaryIO) -> None:
+    characters_left, links_left = _MAX_CHARACTERS, _MAX_LINKS
+    for text, links in passages:
+        text, links = " ".join(text.split())[:characters_left], links[:links_left]
+        if text or links:
+            marshal.dump((text, [link[:_MAX_CHARACTERS] for link in links]), outbox)
+        characters_left -= len(text)
+        links_left -= len(links)
+        if not characters_left:
+            break
+
+
+def _keep_only(requests: int, answers: int) -> tuple[BinaryIO, BinaryIO]:
+    """Close all else, so that no client or delivery agent waits for this process."""
+    kept = [fcntl.fcntl(each, fcntl.F_DUPFD, _STANDARD_STREAMS) for each in (requests, answers)]
+    nowhere = os.open(os.devnull, os.O_RDWR)  # libraries may complain
+    for descriptor in range(_STANDARD_STREAMS):
+        os.dup2(nowhere, descriptor)
+    for after, before in pairwise(
+        [_STANDARD_STREAMS - 1, *sorted(kept), os.sysconf("SC_OPEN_MAX")]
+    ):
+        os.closerange(after + 1, before)
+    return open(kept[0], "rb"), open(kept[1], "wb", buffering=0)
+
+
+def _limit_this_process() -> int:
+    """Returns its size now."""
+    faulthandler.disable()
+    signal.set_wakeup_fd(-1)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # By default these signals end a process, even inside a library's own loop.
-    for ending in (signal.SIGPROF, signal.SIGALRM):
+    for ending in (signal.SIGPROF, signal.SIGALRM, signal.SIGTERM):
         signal.signal(ending, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
-    signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
-    signal.alarm(_MAX_WAIT_SECONDS)
-    # Only Linux has this file; a ValueError means that the limit is lower already.
-    with suppress(OSError, ValueError), open("/proc/self/statm") as sizes:
-        most = int(sizes.read().split()[0]) * resource.getpagesize() + _MAX_ADDED_BYTES
-        resource.setrlimit(resource.RLIMIT_AS, (most, most))
+    if size := _size():
+        with suppress(ValueError):  # the limit is lower already
+            resource.setrlimit(resource.RLIMIT_AS, (size + _MAX_ADDED_BYTES,) * 2)
+    return size
+
+
+def _size() -> int:
+    """Of this process's address space, or 0 outside Linux."""
+    with suppress(OSError), open("/proc/self/statm") as sizes:
+        return int(sizes.read().split()[0]) * resource.getpagesize()
+    return 0
