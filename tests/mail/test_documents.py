@@ -1,6 +1,7 @@
 """Attached documents give their text and links, and a bad one costs only itself."""
 
 import os
+import select
 import time
 
 import pytest
@@ -74,3 +75,17 @@ def test_what_was_read_before_a_fault_is_kept(fault):
 
     passages, is_whole, _ = read_confined(read, b"before", cpu_seconds=0.1)
     assert (passages, is_whole) == ([("before", [])], False)
+
+
+def test_one_child_serves_until_a_document_fails_and_holds_none_of_our_descriptors():
+    def read(data):
+        yield Passage(str(os.getpid()), [])
+        int(data)
+
+    ours, theirs = os.pipe()
+    outcomes = [read_confined(read, data, 0.5) for data in (b"1", b"2", b"fault", b"3")]
+    first, second, third, fourth = (outcome.passages[0].text for outcome in outcomes)
+    assert first == second == third != fourth
+    os.close(theirs)
+    assert select.select([ours], [], [], 5)[0]
+    os.close(ours)

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spamnb.mail.stamp import BOM, header_end, stamp, stamped_verdict
+from spamnb.mail.stamp import BOM, header_end, stamp
+from spamnb.mail.verdicts import delivered_verdict
 
 OURS = b"X-Spamnb: spam\n"
 FROM = b"From a@example.com Mon Jan  3 10:00:00 2022\n"
@@ -82,8 +83,8 @@ def test_header_end(raw, end):
         (b"X-Spamnb: ;\n", None),
     ],
 )
-def test_stamped_verdict(raw, verdict):
-    assert stamped_verdict(raw) == verdict
+def test_delivered_verdict(raw, verdict):
+    assert delivered_verdict(raw) == verdict
 
 
 FRAGMENTS = st.sampled_from([FROM, BOM, b"To: a", b"\n", b"\r\n", b"\r", b" "]) | st.binary()
@@ -101,4 +102,4 @@ def test_output_minus_our_header_is_the_input(raw):
 def test_ours_is_the_only_verdict_left(raw):
     out = stamped(raw)
     assert len(re.findall(rb"(?im)^x-spamnb[ \t]*:", out[: header_end(out)])) == 1
-    assert stamped_verdict(out) == "spam"
+    assert delivered_verdict(out) == "spam"
