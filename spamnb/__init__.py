@@ -1,6 +1,6 @@
 """A naive Bayes spam filter. docs/api.md describes the names below."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Every delivery imports this file, so it imports nothing, not even `typing`, until a name is used.
 TYPE_CHECKING = False

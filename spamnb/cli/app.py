@@ -36,7 +36,7 @@ class _LazyGroup(click.Group):
 Examples:
   spamnb train ~/Maildir
   spamnb classify mail.eml
-  spamnb recipe procmail >> ~/.procmailrc""",
+  spamnb recipe procmail --install""",
 )
 @click.version_option(__version__, "-V", "--version", message="%(prog)s %(version)s")
 def spamnb() -> None:
