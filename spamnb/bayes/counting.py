@@ -94,14 +94,14 @@ class Tally:
 
     def rescale(self, scale: Table) -> None:
         self._scale = scale
-        self._weigh(self._sums.any(axis=0).nonzero()[0])
+        self._weigh(np.flatnonzero(self._sums.any(axis=0)))
 
     def _count_batch(self, rows: Labels) -> None:
         scores = self._messages.scores(rows, self._weights)
         labels = self._messages.labels[rows]
         own = np.arange(len(rows)), labels
         scores[own] -= np.where(labels > SPAM, _FURTHER_CLASS_MARGIN, _MARGIN)
-        errors = 1 - probabilities(scores)[own]
+        errors: Floats = 1 - probabilities(scores)[own]
         errors[errors <= _NEGLIGIBLE_ERROR] = 0
         self.errors[rows] = errors
         counted = np.flatnonzero(errors * self._trusted[rows])
