@@ -144,7 +144,8 @@ def test_vocabulary_control(model, vectors, tmp_path, option):
     elif option == "--max-vocabulary":
         assert sorted(map(holders.get, vocabulary)) == sorted(holders.values())[-50:]
     else:
-        assert set(vocabulary) == {"your", "thanks"}
+        assert list(vocabulary) == ["Your", "thanks", "neverseen"]
+        matrix = matrix[:, :2]  # a model knows only the tokens that its mail holds
     spamnb("train", "--model", model, "--method", "bernoulli", option, value)
     expected = reference_odds(BernoulliNB(), matrix, labels)
     assert log_odds(model, *sources) == pytest.approx(expected, abs=1e-6)
