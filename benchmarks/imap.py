@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
+from typing import Any
 
 from benchmarks.bench import PLAIN, Bench, remove
 from benchmarks.enlarge import MailSet
@@ -49,7 +50,7 @@ def _rows(bench: Bench, mail: MailSet) -> Iterator[list[str]]:
         environment = ["env", f"SSL_CERT_FILE={server.certificate}"]
         for words, spam_folder, make_model in works:
             name = f"`{' '.join(words)}`"
-            command = [*environment, trained.program, *words, *LOGIN, "--model"]
+            command: list[str | Path] = [*environment, trained.program, *words, *LOGIN, "--model"]
 
             account = _filled(server, mail, spam_folder)
             job = Job([[*command, make_model(), account.url]])
@@ -69,7 +70,7 @@ def _rows(bench: Bench, mail: MailSet) -> Iterator[list[str]]:
             yield [f"{name}, round trips with nothing new", str(len(relay.commands)), "", ""]
 
 
-def _filled(server, mail: MailSet, spam_folder: str):
+def _filled(server: Any, mail: MailSet, spam_folder: str) -> Any:
     """A new account, which Dovecot has indexed as it would have on delivery."""
     account = server.new_account()
     for label, folder in (("ham", ""), ("spam", spam_folder)):

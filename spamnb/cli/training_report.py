@@ -55,8 +55,8 @@ def print_warnings(training: Training, urgent_only: bool) -> None:
         "left out a message that lies under two labels; remove the wrong copy", training.conflicts
     )
     _warn_of_each(
-        "kept your `learn` of a message that was also moved, as it cannot tell which came last; "
-        "run `spamnb learn` again if the move was right",
+        "kept your `learn` of a message that was also moved or marked, as it cannot tell which came last; "
+        "run `spamnb learn` again if the other was right",
         training.unknown_order,
     )
     _warn_of_each(

@@ -69,8 +69,9 @@ def build_matrix(packed_bags: Iterable[bytes], *, counted: bool = True) -> Matri
     starts = np.zeros(len(rows) + 1, np.int32 if len(columns) < 2**31 else np.int64)
     np.cumsum(rows["size"], out=starts[1:])
     # One True that stands for every cell takes no memory.
-    cells: Any = np.frombuffer(counts, np.int16) if counted else np.broadcast_to(True, len(columns))
-    matrix = csr_array((cells, columns, starts), (len(rows), len(sorted_keys)))
+    cells = np.frombuffer(counts, np.int16) if counted else np.broadcast_to(True, len(columns))
+    arrays: Any = cells, columns, starts
+    matrix = csr_array(arrays, (len(rows), len(sorted_keys)))
     return Matrix(matrix, sorted_keys, rows["measurements"].astype(np.int64))
 
 

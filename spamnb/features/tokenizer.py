@@ -81,8 +81,8 @@ def tokenize(message: Message) -> Bag:
 
 def _unsure_tokens(message: Message) -> tuple[Sequence[bytes], Sequence[bytes]]:
     """The doubtful and the hidden."""
-    markers = _disguise_tokens(message.doubtful_disguises)
-    return markers + _unsure(message.doubtful), _unsure(message.hidden)
+    doubtful = _disguise_tokens(message.doubtful_disguises) + _unsure(message.doubtful)
+    return doubtful or (), _unsure(message.hidden) or ()
 
 
 def _disguise_tokens(names: set[str]) -> list[bytes]:

@@ -9,6 +9,7 @@ from spamnb.ledger.database import Ledger
 
 # The places of the folders that this run reads, to join with `sightings`.
 IN_THIS_RUN = "places ON places.id = place JOIN temp.run USING (folder)"
+_IN_ACCOUNTS = f"FROM sightings JOIN {IN_THIS_RUN} WHERE in_account"
 
 
 class KnownFolder(NamedTuple):
@@ -20,13 +21,13 @@ class KnownFolder(NamedTuple):
 
 
 def known(ledger: Ledger) -> list[KnownFolder]:
-    rows = ledger.execute("SELECT * FROM folders")
+    rows = ledger.execute("SELECT id, address, label, run, bookmark FROM folders")
     return [KnownFolder(number, os.fsdecode(address), *rest) for number, address, *rest in rows]
 
 
 def add(ledger: Ledger, address: str, label: str) -> KnownFolder:
     row = os.fsencode(address), label
-    added = ledger.execute("INSERT INTO folders VALUES (NULL, ?, ?, 0, NULL)", row)
+    added = ledger.execute("INSERT INTO folders (address, label, run) VALUES (?, ?, 0)", row)
     return KnownFolder(added.lastrowid or 0, address, label, 0, None)
 
 
@@ -67,3 +68,21 @@ def ham_set_aside(ledger: Ledger) -> dict[str, int]:
         JOIN {IN_THIS_RUN} JOIN folders ON folders.id = folder
         WHERE sightings.label = 'ham' GROUP BY address"""
     return {os.fsdecode(address): count for address, count in ledger.execute(query)}
+
+
+def note_last_stamped(ledger: Ledger) -> None:
+    """Kept, since the mail that shows it may be deleted."""
+    query = f"SELECT max(delivered) {_IN_ACCOUNTS} AND verdict NOT NULL"
+    if last := ledger.execute(query).fetchone()[0]:
+        ledger.execute("UPDATE folders SET last_stamped = ? WHERE id IN temp.run", (last,))
+
+
+def unstamped_since(ledger: Ledger) -> tuple[float, int]:
+    """When this run's accounts last got mail with our header, and how much has come since."""
+    (last,) = ledger.execute(
+        "SELECT max(last_stamped) FROM folders WHERE id IN temp.run"
+    ).fetchone()
+    (count,) = ledger.execute(
+        f"SELECT count(*) {_IN_ACCOUNTS} AND delivered > ?", (last,)
+    ).fetchone()
+    return last or 0, count

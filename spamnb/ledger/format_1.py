@@ -40,7 +40,7 @@ def history_of(state: str, label: str | None, origin: str, corrected: float | No
     if state == rule.FORGOTTEN:
         return rule.after_forget(corrected or 0)
     if origin == rule.CORRECTION:
-        return History(said=label, said_at=corrected or 0, said_blindly=True)
+        return History(said=label, said_at=corrected or 0, said_unseen=True, said_blindly=True)
     if state == rule.PRUNED:
         return History(pruned=True)
     return History(lay=label, state=state)

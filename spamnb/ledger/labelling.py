@@ -66,14 +66,6 @@ def labels_in_this_run(ledger: Ledger) -> Counter[str]:
     return _count_in_this_run(ledger, "label")
 
 
-def unstamped_since(ledger: Ledger) -> tuple[float, int]:
-    """When the account last got mail with our header, and how much has come since."""
-    account = f"FROM sightings JOIN {IN_THIS_RUN} WHERE in_account"
-    (last,) = ledger.execute(f"SELECT max(delivered) {account} AND verdict NOT NULL").fetchone()
-    (count,) = ledger.execute(f"SELECT count(*) {account} AND delivered > ?", (last,)).fetchone()
-    return last or 0, count
-
-
 def unlearn(ledger: Ledger, folder: KnownFolder) -> None:
     """Drop a folder, and the mail that was learned only for lying in it."""
     query = f"""SELECT {messages.COLUMNS} FROM messages WHERE id IN (

@@ -84,6 +84,16 @@ def delete(ledger: Ledger, numbers: Iterable[int]) -> None:
     ledger.executemany("DELETE FROM messages WHERE id = ?", rows)
 
 
+def note_renamed(ledger: Ledger, former: bytes, digest: bytes) -> None:
+    ledger.execute("REPLACE INTO renamed VALUES (?, ?)", (former, digest))
+
+
+def present_digest(ledger: Ledger, digest: bytes) -> bytes:
+    query = "SELECT coalesce((SELECT digest FROM renamed WHERE former = ?1), ?1)"
+    present: bytes = ledger.execute(query, (digest,)).fetchone()[0]
+    return present
+
+
 def is_empty(ledger: Ledger) -> bool:
     return not ledger.execute("SELECT 1 FROM messages").fetchone()
 

@@ -37,8 +37,8 @@ class Copy(NamedTuple):
     in_account: bool = True
     unread: bool = False
     maybe_unread: bool = False
-    marked: bool = False
-    """As junk or not junk, or by a reply."""
+    vouched: bool = False
+    """By a mark or a reply."""
     delivered: float | None = None
     """By its store."""
     unchanged_since: float | None = None
@@ -46,6 +46,8 @@ class Copy(NamedTuple):
     """By its newest Received line."""
     verdict: str | None = None
     """In our header. Unsure counts as ham, since such mail goes to the Inbox."""
+    mark: str | None = None
+    """The label that a junk or not-junk mark stands for."""
     overrules_junk: bool = False
     """It lies in Junk, and is ham by a not-junk mark."""
 
@@ -56,8 +58,10 @@ class History(NamedTuple):
     said: str | None = None
     """The class given to `learn`, or FORGET."""
     said_at: float = 0
+    said_unseen: bool = False
+    """No run has seen it since."""
     said_blindly: bool = False
-    """We do not know where it lay then, and no run has seen it since."""
+    """Nor do we know where it lay then."""
     lay: str | None = None
     """The label that the folders last gave it."""
     state: str = WAITING
@@ -66,8 +70,8 @@ class History(NamedTuple):
     """When the user last changed `lay`."""
     vouched: bool = False
     """The user acted to give it that label."""
-    marked_ham: bool = False
-    """It was marked as ham outside Junk, so a move to Junk is later than that mark."""
+    mark: str | None = None
+    """Its junk mark, or a not-junk mark that it had outside Junk, where it may be left over."""
     named: bool = False
     """That label came from a corpus, --ham or --spam, and not from an account."""
     delivered: float | None = None
@@ -116,6 +120,7 @@ def after_learn(history: History, label: str, copy: Copy, now: float) -> History
     return history._replace(
         said=label,
         said_at=now,
+        said_unseen=True,
         said_blindly=copy.label is None,
         lay=copy.label or history.lay,
         named=history.named and copy.label in (None, history.lay),
@@ -123,6 +128,15 @@ def after_learn(history: History, label: str, copy: Copy, now: float) -> History
         received=history.received if is_later(history.received, copy.received) else copy.received,
         gone=False,
         pruned=False,
+    )
+
+
+def after_undo(history: History, before: History) -> History:
+    """Without the last `learn`. What runs have seen of the folders since then stays."""
+    if history.said_unseen:
+        return before._replace(pruned=before.pruned or history.pruned)
+    return history._replace(
+        said=before.said, said_at=before.said_at, pruned=before.pruned or history.pruned
     )
 
 
@@ -155,6 +169,7 @@ def merged(own: History, other: History) -> History:
     return folders._replace(
         said=speaker.said,
         said_at=speaker.said_at,
+        said_unseen=speaker.said_unseen or speaker is not folders,
         said_blindly=speaker.said_blindly or speaker is not folders,
         pruned=speaker.pruned,
     )
@@ -166,7 +181,7 @@ def after_run(history: History, copies: Sequence[Copy], at: Circumstances) -> Hi
         return history
     if not copies:
         return history._replace(gone=True)
-    if history.marked_ham:
+    if history.mark == HAM:
         copies = [copy._replace(label=SPAM) if copy.overrules_junk else copy for copy in copies]
     telling = _most_telling(copies)
     if not telling:
@@ -183,18 +198,23 @@ def after_run(history: History, copies: Sequence[Copy], at: Circumstances) -> Hi
             return history._replace(gone=True)
         else:
             history = history._replace(state=WAITING, vouched=False, waiting_since=0)
+    elif _is_newly_marked(history, copy) and not history.said_unseen:
+        history = _after_move(history, copy, at.now)
     return _lying_as(history, copy, at)
 
 
 def is_order_unknown(before: History, after: History, copies: Sequence[Copy]) -> bool:
-    """Whether `learn` has just won over a contrary move that may have come after it."""
-    if not (before.corrected and before.said_blindly) or after.lay in (before.lay, before.said):
+    """Whether `learn` has just won over a contrary move or mark that may have come after it."""
+    contrary = [copy for copy in copies if copy.label == after.lay != before.said]
+    if not (before.said_unseen and after.corrected and contrary):
         return False
+    if any(_lay_there_before(copy, before.said_at) for copy in contrary):
+        return False
+    if after.lay == before.lay:
+        return after.mark == SPAM != before.mark  # a not-junk mark may be no act of the user's
     filed_by_us = after.verdict == after.lay or after.sorted_at
     was_moved = before.lay or (after.lay != HAM and not filed_by_us) or after.vouched
-    return bool(was_moved) and not any(
-        copy.label == after.lay and _lay_there_before(copy, before.said_at) for copy in copies
-    )
+    return before.said_blindly and bool(was_moved)
 
 
 def is_tagged(copy: Copy) -> bool:
@@ -215,19 +235,23 @@ def _began_in_junk(history: History) -> bool:
 
 
 def _most_telling(copies: Sequence[Copy]) -> list[Copy]:
-    """Marked copies outrank the others, and read ones outrank unread ones."""
+    """Vouched copies outrank the others, and read ones outrank unread ones."""
     labelled = [copy for copy in copies if copy.label]
-    marked = [copy for copy in labelled if copy.marked]
-    return marked or [copy for copy in labelled if not copy.unread] or labelled
+    vouched = [copy for copy in labelled if copy.vouched]
+    return vouched or [copy for copy in labelled if not copy.unread] or labelled
 
 
 def _is_our_move(history: History) -> bool:
     return history.sorted_at > history.moved_at
 
 
+def _is_newly_marked(history: History, copy: Copy) -> bool:
+    return copy.vouched and copy.mark == copy.label != history.mark
+
+
 def _was_moved(history: History, copy: Copy) -> bool:
     """Whether the user put this copy under its new label, as against its arriving there."""
-    if copy.marked or not copy.in_account or _was_filed_elsewhere(copy):
+    if copy.vouched or not copy.in_account or _was_filed_elsewhere(copy):
         return True
     if is_later(copy.received, history.received) or (copy.unread and history.named):
         return False
@@ -256,7 +280,7 @@ def _after_move(history: History, copy: Copy, now: float) -> History:
 
 def _lying_as(history: History, copy: Copy, at: Circumstances) -> History:
     """The history of a message whose label is now that of `copy`."""
-    state, vouched, since = LEARNED, history.vouched or copy.marked, history.waiting_since
+    state, vouched, since = LEARNED, history.vouched or copy.vouched, history.waiting_since
     sorted_here = copy.label == SPAM and _is_our_move(history)
     if is_tagged(copy) and not vouched:
         # Either a rescue from Junk, or spam that was only tagged. The first guess stands.
@@ -273,13 +297,12 @@ def _lying_as(history: History, copy: Copy, at: Circumstances) -> History:
             arrived = since if sorted_here else min(copy.delivered or since, since)
             state = WAITING if arrived + at.wait_seconds > at.now else LEARNED
     return history._replace(
+        said_unseen=False,
         said_blindly=False,
         lay=copy.label,
         state=state,
         vouched=vouched,
-        marked_ham=history.marked_ham
-        if copy.overrules_junk
-        else bool(copy.marked and copy.label == HAM),
+        mark=history.mark if copy.overrules_junk else copy.mark,
         named=not copy.in_account,
         delivered=copy.delivered,
         received=copy.received,

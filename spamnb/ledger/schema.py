@@ -31,6 +31,7 @@ STATEMENTS = (
         label TEXT NOT NULL,
         run INTEGER NOT NULL,  -- the same for folders that were last read together
         bookmark BLOB,
+        last_stamped REAL,     -- when their newest mail with our header came
         UNIQUE (address, label)
     )""",
     """CREATE TABLE places (
@@ -45,8 +46,9 @@ STATEMENTS = (
         place INTEGER NOT NULL,
         message INTEGER NOT NULL,
         -- The rest is a rule.Copy.
-        label TEXT, in_account INTEGER, unread INTEGER, maybe_unread INTEGER, marked INTEGER,
-        delivered REAL, unchanged_since REAL, received REAL, verdict TEXT, overrules_junk INTEGER
+        label TEXT, in_account INTEGER, unread INTEGER, maybe_unread INTEGER, vouched INTEGER,
+        delivered REAL, unchanged_since REAL, received REAL, verdict TEXT,
+        mark TEXT, overrules_junk INTEGER
     )""",
     "CREATE INDEX sightings_by_place ON sightings (place)",
     "CREATE INDEX sightings_by_message ON sightings (message)",
@@ -56,6 +58,8 @@ STATEMENTS = (
     "CREATE TABLE set_aside (message INTEGER PRIMARY KEY)",
     # The histories from before the last `learn`.
     "CREATE TABLE undo (digest BLOB PRIMARY KEY, history TEXT NOT NULL) WITHOUT ROWID",
+    # Messages that format 1 knew by another digest, as its exports still do.
+    "CREATE TABLE renamed (former BLOB PRIMARY KEY, digest BLOB NOT NULL) WITHOUT ROWID",
     """CREATE TABLE sent (
         digest BLOB PRIMARY KEY,
         addresses BLOB NOT NULL,  -- keys: the sender's, then the recipients'

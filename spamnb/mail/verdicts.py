@@ -12,7 +12,8 @@ _VERDICT = r"[a-z0-9_-]{1,40}"
 def delivered_verdict(raw: bytes) -> str | None:
     """In lower case. We write at the top, so a header below an outside relay's is the sender's."""
     header = raw[: header_end(raw)]
-    if b"X-Spamnb:" not in header and b"X-Bogosity:" not in header:
+    lowered = header.lower()
+    if b"x-spamnb" not in lowered and b"x-bogosity" not in lowered:
         return None
     fields, _ = split_fields(header.decode(errors="replace"))
     for name, value in fields:

@@ -46,11 +46,12 @@ class Rule(NamedTuple):
         read: bool | None = True
         if self.inbox and not marks.junk:
             read = None if marks.read and self.all_marked_read else marks.read
+        mark = None if marks.junk is None else "spam" if marks.junk else "ham"
         # Thunderbird and Apple Mail mark as not junk whatever their own filter lets through.
-        vouched = marks.replied or (marks.junk is not None and read is not False)
-        vouched &= not overrules_junk
+        is_users_mark = mark is not None and read is not False and not overrules_junk
+        vouched = is_users_mark or (marks.replied and label != "spam")
         return Standing(
-            label, self.in_account, self.sent, read, vouched, delivered, since, overrules_junk
+            label, self.in_account, self.sent, read, vouched, delivered, since, mark, overrules_junk
         )
 
 

@@ -32,6 +32,8 @@ class Standing(NamedTuple):
     """When it reached the account, in seconds since 1970. A move keeps this."""
     unchanged_since: float | None = None
     """It was in this folder by then."""
+    mark: str | None = None
+    """The label that a junk or not-junk mark stands for."""
     overrules_junk: bool = False
     """It lies in Junk with a not-junk mark, which may be older than its move there."""
 

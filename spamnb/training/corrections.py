@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from spamnb.errors import UsageError
 from spamnb.ledger import bags, folders, labelling, messages, places, rule, sent
 from spamnb.ledger.opening import open_ledger
-from spamnb.ledger.rule import Copy, label_of
+from spamnb.ledger.rule import Copy, Label, label_of
 from spamnb.scoring.verdict import HAM, SPAM
 from spamnb.training.amending import amending
 from spamnb.training.examples import Example
@@ -30,7 +30,9 @@ def learn(folder: str, label: str, examples: Iterable[Example]) -> Counter[str |
                 f"this model has no class named {label}; give one of {', '.join(classes)}"
             )
         entries = [entry_for(ledger, example) for example in distinct]
-        messages.keep_for_undo(ledger, entries)
+        corrected = Label(rule.LEARNED, label, rule.CORRECTION)
+        if any(label_of(entry.history) != corrected for entry in entries):
+            messages.keep_for_undo(ledger, entries)
         now, lying = time.time(), labels_now(ledger, entries, classes)
         for entry, example in zip(entries, distinct, strict=True):
             copy = Copy(lying.get(entry.digest), received=example.date)
@@ -40,7 +42,7 @@ def learn(folder: str, label: str, examples: Iterable[Example]) -> Counter[str |
             places.unsettle(ledger, entry.id)  # so that the next run notes where it lies
             if history.lay != entry.history.lay:  # it has moved, and may be moved back unchanged
                 places.read_places_again(ledger, entry.id)
-            if overlay and label_of(entry.history) != label_of(history):
+            if overlay and label_of(entry.history) != corrected:
                 overlay.correct(entry.digest, label)
                 if not many:
                     overlay.step(example.packed, label)
@@ -54,8 +56,7 @@ def undo(folder: str) -> Counter[str | None]:
         for digest, history in messages.take_undo(ledger).items():
             entry = messages.find(ledger, digest)
             if entry and entry.history.said not in (None, rule.FORGET):
-                pruned = history.pruned or entry.history.pruned
-                restored.append(entry._replace(history=history._replace(pruned=pruned)))
+                restored.append(entry._replace(history=rule.after_undo(entry.history, history)))
                 places.unsettle(ledger, entry.id)
         if not restored:
             raise UsageError("there is no `spamnb learn` to undo; only the last can be, and once")

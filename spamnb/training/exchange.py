@@ -56,14 +56,15 @@ def _line(fields: dict[str, Any]) -> bytes:
 
 def _merge(ledger: Ledger, record: Record | SentRecord) -> bool:
     """Says whether the model changed."""
-    own = messages.find(ledger, record.digest)
+    digest = messages.present_digest(ledger, record.digest)
+    own = messages.find(ledger, digest)
     if isinstance(record, SentRecord):
         is_forgotten = own and own.history.said == rule.FORGET
-        return not is_forgotten and sent.add(ledger, record.digest, record.addresses)
+        return not is_forgotten and sent.add(ledger, digest, record.addresses)
     history = rule.merged(own.history, record.history) if own else record.history
-    entry = own or messages.find_or_add(ledger, record.digest)
+    entry = own or messages.find_or_add(ledger, digest)
     if history.said == rule.FORGET:
-        sent.remove(ledger, record.digest)
+        sent.remove(ledger, digest)
         ledger.ask_for_rewrite()
     if record.bag and not bags.has_bag(ledger, entry.id):
         bags.offer(ledger, entry.id, record.bag)

@@ -134,6 +134,7 @@ def entry_for(ledger: Ledger, example: Example) -> Entry:
     if example.former_digest and (former := messages.find(ledger, example.former_digest)):
         entry = entry._replace(history=rule.merged(former.history, entry.history))
         messages.delete(ledger, [former.id])
+        messages.note_renamed(ledger, former.digest, entry.digest)
         messages.save(ledger, [entry])
         ledger.ask_for_refit()
     return entry
@@ -156,10 +157,11 @@ def _copy(standing: Standing, received: float | None, verdict: str | None) -> Co
         in_account=standing.in_account,
         unread=standing.read is False,
         maybe_unread=standing.read is None,
-        marked=standing.vouched,
+        vouched=standing.vouched,
         delivered=standing.delivered,
         unchanged_since=standing.unchanged_since,
         received=received,
         verdict=verdict,
+        mark=standing.mark,
         overrules_junk=standing.overrules_junk,
     )

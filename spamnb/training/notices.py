@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from spamnb.ledger import folders, labelling
+from spamnb.ledger import folders
 from spamnb.ledger.database import Ledger
 from spamnb.ledger.folders import KnownFolder
 from spamnb.stores import presence
@@ -31,9 +31,16 @@ def drop_vanished(ledger: Ledger, listed: Sequence[KnownFolder]) -> list[str]:
     return vanished
 
 
-def newly_unstamped(ledger: Ledger) -> int:
-    """How much mail has come without our header since the last with one. Said once."""
-    last, count = labelling.unstamped_since(ledger)
+def newly_unstamped(ledger: Ledger, verdicts: set[str | None]) -> int:
+    """How much mail has come without our header since the last with one. Said once.
+
+    `verdicts` are those of the mail that this run read.
+    """
+    if any(verdicts):
+        folders.note_last_stamped(ledger)
+    if verdicts != {None}:
+        return 0
+    last, count = folders.unstamped_since(ledger)
     if count < _LEAST_UNSTAMPED or ledger.fact("unstamped since") == last:
         return 0
     ledger.set_fact("unstamped since", last)

@@ -135,7 +135,7 @@ def _is_valid(name: str, value: Any) -> bool:
     """Whether a history's field can have this value, which is not its default."""
     if name in _TIMES:
         return math.isfinite(value)
-    if name in ("said", "lay"):
+    if name in ("said", "lay", "mark"):
         return (name, value) == ("said", rule.FORGET) or is_class_name(value)
     if name == "state":
         return value in (*rule.FITTED, *rule.HELD_BACK)

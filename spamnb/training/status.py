@@ -19,7 +19,7 @@ def status(folder: str) -> dict[str, Any]:
             sizes[name] = os.path.getsize(os.path.join(folder, name))
     return {
         "path": folder,
-        "format": scorer.tables.format,
+        "format": (scorer.overlay or scorer.tables).format,
         "tokenizer": facts.tokenizer,
         "method": facts.method,
         "alpha": facts.alpha,

@@ -97,7 +97,7 @@ def train(
             raise intake.omissions.as_error(sources.paths)
         folders.note_read_together(ledger)
         _remember(ledger, sources)
-        unstamped = notices.newly_unstamped(ledger) if intake.verdicts == {None} else 0
+        unstamped = notices.newly_unstamped(ledger, intake.verdicts)
 
         scorer, mostly_spam = current_scorer(ledger), []
         if scorer and not scorer.overlay:

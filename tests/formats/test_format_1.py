@@ -100,6 +100,8 @@ def test_a_copy_with_a_tagged_subject_keeps_its_correction(tmp_path):
     heading, record, *_ = map(json.loads, (STORED / "export.jsonl").read_text().splitlines())
     record |= {"digest": digests(tagged)[1].hex(), "state": "learned", "label": "ham"}
     lines = [heading | {"messages": 1}, record | {"origin": "correction", "corrected": 1e9}]
-    spamnb("import", "--model", model, stdin="\n".join(map(json.dumps, lines)).encode())
+    backup = "\n".join(map(json.dumps, lines)).encode()
+    spamnb("import", "--model", model, stdin=backup)
     spamnb("train", "--model", model, "--spam", "-", stdin=tagged)
+    spamnb("import", "--model", model, stdin=backup)
     assert status(model)["messages"] == {"ham": 1, "spam": 0}

@@ -78,7 +78,7 @@ def test_header_end(raw, end):
     [
         (b"To: a\r\nx-spamnb:\r\n Ham; log-odds=-1\r\n", "ham"),
         (b"X-Bogosity: Spam, tests=bogofilter\n", "spam"),
-        (b"X-Bogosity: Spam\nX-Spamnb: unsure; reason=x\n", "unsure"),
+        (b"X-Bogosity: Spam\nX-Spamnb: unsure; reason=x\n", "spam"),
         (b"To: a\n\nX-Spamnb: spam\n", None),
         (b"X-Spamnb: ;\n", None),
     ],

@@ -192,11 +192,12 @@ def test_learn_with_its_class_forgotten_says_so(model, tmp_path):
 
 def test_train_speaks_once_of_a_vanished_folder_and_of_a_missing_header(model, maildir):
     maildir.put("archive", 0, message("ham", 0))
-    maildir.put("inbox", 1, stamped(message("ham", 1), "ham"), days_ago=2)
+    last = maildir.put("inbox", 1, stamped(message("ham", 1), "ham"), days_ago=2)
     os.utime(maildir.folders["archive"] / "cur/0:2,S", (0, 0))
     assert not train(model, "--quiet", maildir.path).stderr
     shutil.rmtree(maildir.folders["archive"])
     assert b"has vanished" in train(model, "--quiet", maildir.path).stderr
+    last.unlink()
     for n in range(2, 6):
         maildir.put("inbox", n, message("ham", n))
     assert b"4 messages carry no X-Spamnb" in train(model, "--quiet", maildir.path).stderr
@@ -228,3 +229,40 @@ def test_of_a_not_junk_mark_and_a_move_to_junk_the_later_wins(model, maildir):
     for options in ([], ["--fresh"]):
         train(model, maildir.path, *options)
         assert labels(model) == {"spam1": "spam", "ham2": "ham"}
+
+
+def test_a_not_junk_mark_on_unread_mail_does_not_outlast_a_move_to_junk(model, maildir):
+    for folder in ("inbox", "junk"):
+        write(maildir.folders[folder] / "dovecot-keywords", b"0 NonJunk\n")
+    file = write(maildir.path / "cur/1:2,a", RAW)
+    train(model, maildir.path)
+    maildir.move(file, "junk")
+    train(model, maildir.path)
+    assert labels(model) == {"spam1": "spam"}
+
+
+@pytest.mark.parametrize(("folder", "said", "mark"), [("inbox", "spam", "a"), ("junk", "ham", "b")])
+def test_a_later_mark_ends_a_correction(model, maildir, folder, said, mark):
+    write(maildir.folders[folder] / "dovecot-keywords", b"0 $NotJunk\n1 $Junk\n")
+    file = maildir.put(folder, 1, RAW)
+    learn(model, said, RAW)
+    train(model, maildir.path)
+    assert labels(model) == {"spam1": said}
+    file.rename(f"{file}{mark}")
+    train(model, maildir.path)
+    assert labels(model) == {"spam1": {"spam": "ham", "ham": "spam"}[said]}
+
+
+def test_undo_keeps_a_later_move_and_outlasts_a_repeated_learn(model, maildir):
+    file = maildir.put("inbox", 1, RAW)
+    maildir.put("junk", 2, message("spam", 2))
+    train(model, maildir.path)
+    both = mbox([RAW, message("spam", 2)])
+    learn(model, "ham", both)
+    learn(model, "ham", both)
+    file = maildir.move(file, "junk")
+    train(model, maildir.path)
+    file.unlink()
+    train(model, maildir.path)
+    spamnb("learn", "--undo", "--model", model)
+    assert labels(model) == {"spam1": "spam", "spam2": "spam"}
