@@ -1,11 +1,13 @@
 """The options for bare texts, and for data sets of labelled texts."""
 
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
 from spamnb.cli.inputs import only_message
+from spamnb.cli.terminal import warn
 from spamnb.errors import UsageError
 from spamnb.stores.imap.secret import Secret
 
@@ -31,6 +33,8 @@ def message_or_text(path: str | None, text: str | None, secret: Secret | None = 
         return only_message(path, secret)
     if path is not None:
         raise UsageError("--text is the text itself, and takes no PATH; leave one out")
+    if os.path.isfile(text):
+        warn(f'--text scores the name {text} itself; for the file, give --text "$(cat FILE)"')
     from spamnb.stores.texts.wrapping import text_message
 
     return text_message(text)

@@ -6,6 +6,7 @@ Each ruling is a row of the tables, under a name with a space, which no real tok
 from collections.abc import Collection, Mapping, Sequence
 
 from spamnb.features.keys import token_key
+from spamnb.mail.links import plain_host
 from spamnb.mail.message import Message
 from spamnb.scoring.facts import Facts
 from spamnb.scoring.tables import Tables
@@ -59,11 +60,11 @@ def correction_key(digest: bytes) -> int:
 
 
 def sender_key(entry: str) -> int:
-    return token_key(b"sender " + entry.encode(errors="replace"))
+    return token_key(b"sender " + _one_spelling(entry))
 
 
 def correspondent_key(address: str) -> int:
-    return token_key(b"correspondent " + address.encode(errors="replace"))
+    return token_key(b"correspondent " + _one_spelling(address))
 
 
 def find_ruling(
@@ -83,8 +84,7 @@ def find_ruling(
             return Ruling(SPAM, "a blocked sender", BLOCKED)
         if listed == LISTED[HAM] and not message.fails_dmarc:
             return Ruling(HAM, "an allowed sender", ALLOWED)
-    # Spam often claims to come from its own recipient.
-    if _number(sources, correspondent_key(sender)) and sender not in message.recipients:
+    if _number(sources, correspondent_key(sender)) and not _claims_to_be_the_user(message):
         return None if message.fails_dmarc else CORRESPONDENT
     return None
 
@@ -92,6 +92,28 @@ def find_ruling(
 def corrected_label(sources: Sequence[Tables], facts: Facts, digest: bytes) -> str | None:
     number = _number(sources, correction_key(digest))
     return None if number is None else facts.classes[number]
+
+
+def _claims_to_be_the_user(message: Message) -> bool:
+    """Spam does, and the user may have written to an address of their own that they never send from."""
+    from spamnb.mail.addresses import addresses
+
+    delivered_to = addresses(message.header("delivered-to")) + addresses(
+        message.header("x-original-to")
+    )
+    return (
+        message.sender in delivered_to
+        if delivered_to
+        else {*message.recipients} == {message.sender}
+    )
+
+
+def _one_spelling(address: str) -> bytes:
+    """A domain outside ASCII may be written in letters or in punycode."""
+    name, _, domain = address.rpartition("@")
+    if not domain.isascii() or "xn--" in domain:
+        domain = plain_host(domain)
+    return f"{name}@{domain}".encode(errors="replace")
 
 
 def _entries_for(address: str) -> list[str]:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from spamnb.mail.identity import digest
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.scorer import Scorer
+from spamnb.scoring.tables import FORMAT
 from spamnb.scoring.verdict import SPAM
 from spamnb.sorting.account import Account, Filed
 from spamnb.sorting.judged import Judged
@@ -42,6 +43,8 @@ class Sorter:
             yield from self._batches_of_spam(candidates, leave=lambda _: None)
             return
         with moving_mail(self._model):
+            if self._scorer.tables.format < FORMAT:
+                own_moves.upgrade(self._model)
             self._recover()
             inbox = self._account.inbox()
             judged = Judged(self._model, self._account.address, _version(self._scorer))
@@ -50,6 +53,11 @@ class Sorter:
                 yield from map(self._junk, self._batches_of_spam(due, leave=judged.add))
             finally:
                 judged.save(inbox)
+
+    @property
+    def spared(self) -> int:
+        """How much spam has stayed, as it was moved before or the user called it wanted."""
+        return sum(self._settled.values())
 
     def undo(self) -> Batch:
         """Put back whatever of the last run that moved anything is still in Junk."""

@@ -14,6 +14,12 @@ Received = Mapping[bytes, float | None]
 """The date of each message's newest Received line, by digest. It tells a second delivery."""
 
 
+def upgrade(folder: str) -> None:
+    """Migrate a ledger of format 1, of which each query would otherwise migrate a copy."""
+    with open_ledger(folder) as ledger:
+        ledger.commit()
+
+
 def settled(folder: str, received: Received) -> set[bytes]:
     """Those that must stay: we moved them once, or the user has called them wanted."""
     with open_ledger(folder, write=False) as ledger:

@@ -99,13 +99,12 @@ def train(
         _remember(ledger, sources)
         unstamped = notices.newly_unstamped(ledger, intake.verdicts)
 
-        scorer, mostly_spam = current_scorer(ledger), []
+        scorer = current_scorer(ledger)
         if scorer and not scorer.overlay:
             facts = scorer.facts
             ledger.commit()
         else:
             facts = refit(ledger)
-            mostly_spam = notices.mostly_spam(ledger, sizes)
         return Training(
             folders=store.folders(),
             sizes=sizes,
@@ -118,7 +117,7 @@ def train(
             unknown_order=list(map(intake.sources_of, outcome.unknown_order)),
             vanished=vanished,
             unstamped=unstamped,
-            mostly_spam=mostly_spam,
+            mostly_spam=notices.mostly_spam(ledger, sizes),
         )
 
 

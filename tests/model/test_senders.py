@@ -52,6 +52,28 @@ def test_a_borrowed_address_gains_nothing(model, has_written, raw):
     assert b"you have written to" not in spamnb("explain", "--model", model, stdin=raw).stdout
 
 
+@pytest.mark.parametrize(
+    ("fields", "credited"),
+    [
+        ({"Cc": "pal@far.example"}, True),
+        ({"To": "pal@far.example", "Delivered_To": "me@home.example"}, True),
+        ({"To": "pal@far.example"}, False),
+        ({"Delivered_To": "pal@far.example"}, False),
+    ],
+)
+def test_a_correspondent_who_is_also_a_recipient(model, has_written, fields, credited):
+    raw = mail(SPAM_TEXT, From="pal@far.example", **fields)
+    assert (
+        b"you have written" in spamnb("explain", "--model", model, stdin=raw).stdout
+    ) == credited
+
+
+def test_a_domain_is_the_same_in_letters_and_in_punycode(model):
+    spamnb("block", "@müll.example", "a@xn--bcher-kva.example", "--model", model)
+    for sender in ("a@xn--mll-hoa.example", "a@müll.example", "a@bücher.example"):
+        assert "blocked" in header(model, mail(From=sender))
+
+
 def test_correspondents_travel_in_exports_and_can_be_forgotten(model, has_written, tmp_path):
     reply = mail(SPAM_TEXT, From="pal@far.example")
     spamnb("import", "--model", tmp_path / "copy", stdin=spamnb("export", "--model", model).stdout)

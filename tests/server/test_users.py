@@ -135,6 +135,13 @@ def test_a_user_has_one_model_under_all_their_names(daemon, users):
     assert symbols(daemon, "bob@example.net") == IS_SPAM
 
 
+def test_a_plus_address_is_its_user_unless_it_has_a_model(users):
+    (users / "ann+work").mkdir(parents=True)
+    known = names.Users(str(users), ["home.example"])
+    assert known.model_of("Bob+shop@home.example") == str(users / "bob")
+    assert known.model_of("ann+work") == str(users / "ann+work")
+
+
 def test_models_stored_under_any_spelling_stay_reachable(daemon, model, users):
     for name in ("Ann@example.com", "Bob"):
         spamnb("learn", "ham", "--model", users / name, stdin=SPAM)

@@ -113,6 +113,16 @@ def test_any_texts_survive_any_dialect(tmp_path_factory, texts, separator, quoti
             {"text_column": "First"},
         ),
         (
+            table(
+                [
+                    ("text", "kind", "has_url"),
+                    *((words, f"{label}my", int(label == "spam")) for label, words in ROWS),
+                ]
+            ),
+            r"labels could be in column 2 \(kind\) or column 3",
+            {"label_column": "has_url"},
+        ),
+        (
             table((words, "ham", label) for label, words in ROWS),
             "labels could be in column 2 or column 3.*--label-column",
             {"label_column": "3"},

@@ -4,12 +4,13 @@ from functools import partial
 
 import click
 
-from spamnb.cli import options
+from spamnb.cli import login, options
 from spamnb.cli.inputs import each_correction
 from spamnb.cli.terminal import counted, say
 from spamnb.errors import UnreadableMailError, UsageError
 from spamnb.mail.mime import attached_messages
 from spamnb.scoring.folder import model_folder
+from spamnb.stores.imap.secret import Secret
 from spamnb.stores.store import Stored
 from spamnb.training.corrections import learn, undo
 from spamnb.training.examples import Example, example_of
@@ -33,6 +34,7 @@ Examples:
     help="Learn the messages forwarded as attachments, and not their wrapper.",
 )
 @click.option("--undo", "undoing", is_flag=True, help="Take back the last `spamnb learn`.")
+@login.options
 @options.quiet
 @options.model
 def command(
@@ -42,6 +44,7 @@ def command(
     undoing: bool,
     quiet: bool,
     model: str | None,
+    **secret: str | None,
 ) -> None:
     """Correct a verdict, at once.
 
@@ -55,7 +58,7 @@ def command(
     else:
         label = _checked(label, paths)
         # Read first, so that a slow pipe does not hold the model's lock.
-        found = each_correction(partial(_examples, attached), paths)
+        found = each_correction(partial(_examples, attached), paths, Secret(**secret))
         examples = [example for some in found for example in some]
         report = _learned(label, learn(folder, label, examples) if examples else Counter())
     if not quiet:

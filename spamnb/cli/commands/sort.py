@@ -77,6 +77,10 @@ def command(
         batches = [sorter.undo()] if undo else sorter.sort(with_read, with_read and is_first)
         count = _print(batches, as_json, quiet)
         warn_of(sorter.omissions)
+        if sorter.spared and not (quiet or as_json or watch):
+            warn(
+                f"left {sorter.spared} that look like spam, as they were brought back or called wanted"
+            )
         return count
 
     if watch:

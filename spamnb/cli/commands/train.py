@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 from spamnb.cli import options
-from spamnb.cli.listing import print_folders
+from spamnb.cli.listing import print_folders, skips_nothing
+from spamnb.cli.terminal import warn
 from spamnb.cli.training_report import print_summary, print_warnings
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.folder import model_folder
@@ -73,4 +74,6 @@ def command(
     if not quiet:
         print_folders(training.folders, training.sizes)
         print_summary(training, folder, sources.paths, changes)
+    if sources.paths and set(changes.get("skip", ())) - {"off"} and skips_nothing(training.folders):
+        warn("--skip matches no folder; check its spelling against `spamnb train --dry-run`")
     print_warnings(training, urgent_only=quiet)

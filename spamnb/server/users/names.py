@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 from collections.abc import Iterable
 
 _LONGEST_FILE_NAME = 255
@@ -31,7 +32,14 @@ class Users:
         for spelling in dict.fromkeys((name, canonical)):
             if os.path.lexists(path := f"{self._folder}/{spelling}"):
                 return path
-        return f"{self._folder}/{self._stored_names().get(canonical, canonical)}"
+        stored = self._stored_names()
+        # Mail to bob+shop is bob's.
+        if (
+            canonical not in stored
+            and (bare := re.sub(r"(?<=.)\+[^@]*", "", name, count=1)) != name
+        ):
+            return self.model_of(bare)
+        return f"{self._folder}/{stored.get(canonical, canonical)}"
 
     def _stored_names(self) -> dict[str, str]:
         """The folders' names, by their canonical spelling."""

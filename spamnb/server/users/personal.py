@@ -42,8 +42,8 @@ class PersonalScorer:
         message = Message(raw)
         bag = tokenize(message)
         ruling = self._own.ruling(raw, message) or self._near_copy(message, bag)
-        if ruling is None and self._site:
-            ruling = self._site.ruling(raw, message)
+        if self._site and not (ruling and ruling.label):
+            ruling = self._site.ruling(raw, message) or ruling
         if ruling and ruling.label and ruling.label not in self._judge.classes:
             ruling = Ruling(HAM, ruling.description)  # every other class is wanted mail
         verdict = self._judge.verdict(self._scores(bag), ruling)

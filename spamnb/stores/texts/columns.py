@@ -14,6 +14,7 @@ _LABEL_NAMES |= {"spam", "is spam", "spam ham", "ham spam", "ham", "is ham", "no
 _SUBJECT = "subject"
 _ASK = "give --label-column and --text-column"
 _MOST_LISTED = 8
+_MOST_CLASSES = 3
 _MOST_TITLE_ROWS = 20
 _SAMPLE_ROWS = 2000
 
@@ -121,7 +122,11 @@ class _Sample:
         worded = [column for column in holding if self.spellings(column) is self._words]
         # Any column may hold 0 and 1, so flags count only under a label's name, if there is one.
         found = [column for column in named if column in holding] or worded or named or holding
-        if len({tuple(self._labels(column)) for column in found}) == 1:
+        # A column of a few words, such as Safe and Phishing, is likelier than one of unnamed flags.
+        rivals = [] if named or worded else self._with_few_words(set(self._columns) - set(holding))
+        if rivals and found:
+            found = sorted(found + rivals)
+        elif len({tuple(self._labels(column)) for column in found}) == 1:
             return found[0]
         if not needed:
             return None
@@ -145,6 +150,13 @@ class _Sample:
         if found:
             raise BadInputError(f"the texts could be in {self._listed(found)}; {_ASK}")
         raise BadInputError(f"there are no texts in {self._listed(self._columns)}; {_ASK}")
+
+    def _with_few_words(self, columns: Iterable[int]) -> list[int]:
+        return [
+            column
+            for column in self._mostly(_has_letter, columns)
+            if 1 < len({row.cell(column) for row in self._rows}) <= _MOST_CLASSES < len(self._rows)
+        ]
 
     def _labels(self, column: int) -> list[str | None]:
         spellings = self.spellings(column)
