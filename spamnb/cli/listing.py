@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from spamnb.cli.terminal import printable, say
 from spamnb.stores.file_store import count_messages
-from spamnb.stores.roles import SENT_LABEL
+from spamnb.stores.roles import BY_SKIP, SENT_LABEL
 from spamnb.stores.store import Folder
 from spamnb.stores.tree import Mailbox
 
@@ -31,3 +31,9 @@ def _number(folder: Folder, counts: Mapping[str, int]) -> str:
     else:
         count = getattr(folder, "messages", None)  # what another store learned in listing it
     return "?" if count is None else str(count)
+
+
+def skips_nothing(folders: Sequence[Folder]) -> bool:
+    """Whether --skip surely leaves nothing out. It may match labels inside a Takeout."""
+    has_takeout = any(isinstance(each, Mailbox) and each.rule.takeout for each in folders)
+    return not has_takeout and all(each.note != BY_SKIP for each in folders)

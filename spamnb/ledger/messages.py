@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import compress
+from operator import ne
 from typing import Any, NamedTuple
 
 from spamnb.ledger.database import Ledger, checksum
@@ -129,11 +131,7 @@ def take_undo(ledger: Ledger) -> dict[bytes, History]:
 
 def fields_of(history: History) -> dict[str, object]:
     """Those that differ from a new message's."""
-    return {
-        name: value
-        for name, value, usual in zip(History._fields, history, _NEW, strict=True)
-        if value != usual
-    }
+    return dict(compress(zip(History._fields, history, strict=True), map(ne, history, _NEW)))
 
 
 def history_of(text: str) -> History:

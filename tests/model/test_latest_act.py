@@ -213,6 +213,7 @@ def test_a_folder_that_is_mostly_spam_is_named_and_skip_unlearns_it(large_model,
     assert b"30 set aside" in done.stdout
     assert b"mostly spam" in done.stderr
     assert b".Old stuff" in done.stderr
+    assert b"matches no folder" in train(large_model, maildir.path, "--skip", "Olde").stderr
     assert b"850 ham" in train(large_model, maildir.path, "--skip", "Old stuff").stdout
     assert b"850 ham" in train(large_model, maildir.path).stdout
     assert b"880 ham" in train(large_model, maildir.path, "--skip", "off").stdout
