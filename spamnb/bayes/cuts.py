@@ -23,14 +23,16 @@ def periods_of(labels: Labels, arrival: Labels) -> Labels:
     """Each row's period, from 0. `arrival` lists the rows from the oldest to the newest.
 
     Periods have equal amounts of spam, so years of ham from before Junk's oldest are all in the first.
+    So is any row that `arrival` leaves out.
     """
     is_spam = labels[arrival] == SPAM
     spam_before = is_spam.cumsum() - is_spam
-    periods = np.minimum(spam_before * _PERIODS // is_spam.sum(), _PERIODS - 1)
+    periods = np.minimum(spam_before * _PERIODS // max(is_spam.sum(), 1), _PERIODS - 1)
     of_ham = periods[~is_spam]
     half_a_period = min(len(of_ham), is_spam.sum()) / _PERIODS / 2
     if min((of_ham == 0).sum(), (of_ham > 0).sum()) < half_a_period:
         # The classes hardly overlap in time, so ham is cut by itself.
         periods[~is_spam] = np.arange(len(of_ham)) * _PERIODS // len(of_ham)
-    by_row: Labels = periods[arrival.argsort()]
+    by_row = np.zeros(len(labels), np.intp)
+    by_row[arrival] = periods
     return by_row

@@ -90,9 +90,8 @@ class _Orders:
     """Counts one set of messages in several orders, which are the same on every run."""
 
     def __init__(self, messages: Messages, arrival: Labels, alpha: float) -> None:
-        self._messages, self._alpha = messages, alpha
+        self._messages, self._arrival, self._alpha = messages, arrival, alpha
         self._folds = folds_of(messages.labels, arrival)
-        self._periods = periods_of(messages.labels, arrival)
         self._holders_by_fold = [messages.totals(self._folds == fold) for fold in range(FOLDS)]
         self._scores_shape = len(arrival), messages.table_shape[0]
 
@@ -119,14 +118,16 @@ class _Orders:
         holders = np.zeros(self._messages.table_shape, np.float32)
         tally = Tally(self._messages, ~doubted, token_scale(holders), self._alpha)
         forecasts = np.zeros(self._scores_shape)
-        for period in np.unique(self._periods):
-            rows = np.flatnonzero(self._periods == period)
+        # Cut without the doubted, which could otherwise be all the "ham" of the first period.
+        periods = periods_of(self._messages.labels, self._arrival[~doubted[self._arrival]])
+        for period in np.unique(periods):
+            rows = np.flatnonzero(periods == period)
             if period > 0:
                 forecasts[rows] = tally.scores(rows)
-            holders += self._messages.totals((self._periods == period) & ~doubted)
+            holders += self._messages.totals((periods == period) & ~doubted)
             tally.rescale(token_scale(holders))
             tally.count(shuffled(rows))
-        return (self._periods > 0) & ~doubted, forecasts, tally.errors
+        return periods > 0, forecasts, tally.errors
 
     def mean_tables(self, errors_by_order: list[Floats], doubted: Flags) -> WordTables:
         """Summed afresh from the errors, as the last doubts came after the last count."""

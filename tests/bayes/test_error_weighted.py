@@ -133,3 +133,15 @@ def test_the_interval_is_the_exact_one():
     assert interval(0, 100) == pytest.approx((0, 1 - 0.025 ** (1 / 100)))
     assert interval(5, 10) == pytest.approx((0.1871, 0.8129), abs=1e-4)
     assert interval(0, 0) == (0, 1)
+
+
+def test_misfiled_spam_older_than_all_ham_does_not_spoil_the_forecasts():
+    counts = draw(8, (SPAM_WORDS, 100), (HAM_WORDS, 600), (SPAM_WORDS, 200))
+    dates = np.r_[np.arange(100), 100 + np.arange(600), np.arange(200) * 2]
+    labels = np.repeat([0, 1], [700, 200])
+    found = estimate(counts, labels, OPTIONS, Context(dates=dates))
+    first_ham = ~found.tested & ~found.set_aside & (labels == 0)
+    assert found.set_aside[:100].all()
+    assert first_ham.sum() >= 20
+    odds = spam_log_odds(found.calibration.apply(found.forecasts))
+    assert (odds[labels[found.tested] == 0] < Settings().spam_above).all()
