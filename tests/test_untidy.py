@@ -87,3 +87,36 @@ def test_status_and_evaluate_agree_where_spam_keeps_changing(tmp_path):
     missed = evaluated["spam_missed"]
     assert low > 0.1  # shuffled folds would promise that none is missed
     assert 100 * low < missed["high"] and missed["low"] < 100 * high
+
+
+def test_evaluate_takes_caught_inbox_spam_for_misfiled_as_status_does(tmp_path):
+    fill(tmp_path / "Maildir", messages("ham", 400, 1000) + messages("spam", 80, 1000))
+    fill(tmp_path / "Maildir/.Junk", messages("spam", 90, 2000))
+    spamnb("train", "--model", tmp_path / "model", tmp_path / "Maildir")
+    facts = status(tmp_path / "model")
+    result = json.loads(spamnb("evaluate", "--json", "--folds", 3, tmp_path / "Maildir").stdout)
+    assert result["ham_lost"]["messages"] >= 70
+    assert result["undoubted"]["set_aside"] == facts["set_aside"]
+    assert result["undoubted"]["ham_lost"]["messages"] == facts["expected_errors"]["ham_lost"] == 0
+    assert "loses 0.00% of wanted mail" in result["conclusion"]
+    assert "probably misfiled spam" in result["conclusion"]
+    assert result["recommended_threshold"] == result["threshold"]
+
+
+@pytest.mark.parametrize(
+    ("inbox_spam", "junk", "other", "named"),
+    [
+        (0, 20, messages("spam", 250, 4000), [b".Weg"]),
+        (150, 20, messages("ham", 250, 4000), []),
+        (160, 200, messages("ham", 250, 4000), []),
+    ],
+    ids=["a folder of spam", "an untidy inbox and a thin junk", "an untidy inbox"],
+)
+def test_only_a_folder_of_spam_is_called_mostly_spam(tmp_path, inbox_spam, junk, other, named):
+    maildir = tmp_path / "Maildir"
+    fill(maildir, messages("ham", 600, 1000) + messages("spam", inbox_spam, 1000))
+    fill(maildir / ".Junk", messages("spam", junk, 2000))
+    fill(maildir / ".Weg", other)
+    warned = spamnb("train", "--model", tmp_path / "model", maildir).stderr
+    assert re.findall(rb"/(Maildir|\.Weg)$", warned, re.MULTILINE) == named
+    assert not named or status(tmp_path / "model")["set_aside"] < len(other) / 2

@@ -7,7 +7,7 @@ from spamnb.evaluation.conclusion import conclusion, recommended
 from spamnb.evaluation.dataset import Dataset
 from spamnb.evaluation.splits import Design
 from spamnb.evaluation.summary import Summary, summarise
-from spamnb.evaluation.trials import Scored, pooled_scores
+from spamnb.evaluation.trials import Scored, pooled_scores, set_aside
 from spamnb.parallel.workers import Workers
 from spamnb.training.methods import METHODS
 from spamnb.training.settings import Settings
@@ -61,7 +61,7 @@ def evaluate(
     variants = [settings.changed({"method": method}) for method in methods]
     scores = pooled_scores(data, design.splits, variants, workers)
     summaries = [
-        summarise(data, scored, variant, mistakes)
+        summarise(data, scored, variant, mistakes, set_aside(data, variant))
         for scored, variant in zip(scores, variants, strict=True)
     ]
     chosen, notes = methods.index(settings.method), list(design.notes)

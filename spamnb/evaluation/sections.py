@@ -5,7 +5,7 @@ from typing import NamedTuple
 from spamnb.evaluation.comparison import Curves
 from spamnb.evaluation.metrics import Rate
 from spamnb.evaluation.run import Evaluation
-from spamnb.evaluation.summary import Summary
+from spamnb.evaluation.summary import Summary, Undoubted
 
 _LONGEST_CELL = 50
 
@@ -30,17 +30,16 @@ def headline(evaluation: Evaluation) -> str:
 
 
 def results(summary: Summary) -> list[Section]:
-    rates = {"ham lost": summary.ham_lost, "spam missed": summary.spam_missed}
-    errors = [
-        [name, _percent(rate), f"{rate.messages} of {rate.total}", _interval(rate)]
-        for name, rate in rates.items()
-    ]
+    title = f"Errors at threshold {summary.threshold:+g}"
+    errors, which_mail = [_errors(title, summary)], ""
+    if summary.undoubted.set_aside:
+        which_mail = ", without the mail set aside"
+        errors = [
+            _errors(title + which_mail, summary.undoubted),
+            _errors(f"{title}, if every label is right", summary),
+        ]
     return [
-        Section(
-            f"Errors at threshold {summary.threshold:+g}",
-            ["", "rate", "messages", "95% confidence interval"],
-            [*errors, ["(1-ROCA)%", f"{summary.one_minus_roca_percent:.4f}", "", ""]],
-        ),
+        *errors,
         Section(
             "Confusion matrix",
             ["", *(f"called {verdict}" for verdict in summary.confusion["ham"])],
@@ -55,7 +54,7 @@ def results(summary: Summary) -> list[Section]:
             ],
         ),
         Section(
-            "Thresholds to choose from",
+            f"Thresholds to choose from{which_mail}",
             ["threshold", "ham lost", "spam missed", ""],
             [
                 [
@@ -63,7 +62,7 @@ def results(summary: Summary) -> list[Section]:
                     *(f"{_percent(rate)} ({rate.messages})" for rate in (lost, missed)),
                     "in use" if threshold == summary.threshold else "",
                 ]
-                for threshold, lost, missed in summary.thresholds
+                for threshold, lost, missed in summary.undoubted.thresholds
             ],
             (3,),
         ),
@@ -108,6 +107,16 @@ def comparisons(evaluation: Evaluation) -> list[Section]:
     if curve := evaluation.learning_curve:
         sections.append(_curves(f"Learning curve: {measure}", "messages learned", curve))
     return sections
+
+
+def _errors(title: str, figures: Summary | Undoubted) -> Section:
+    rates = {"ham lost": figures.ham_lost, "spam missed": figures.spam_missed}
+    rows = [
+        [name, _percent(rate), f"{rate.messages} of {rate.total}", _interval(rate)]
+        for name, rate in rates.items()
+    ]
+    rows.append(["(1-ROCA)%", f"{figures.one_minus_roca_percent:.4f}", "", ""])
+    return Section(title, ["", "rate", "messages", "95% confidence interval"], rows)
 
 
 def _curves(title: str, axis: str, curves: Curves) -> Section:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spamnb.evaluation.dataset import Dataset
+from spamnb.evaluation.dataset import Dataset, Flags
 from spamnb.evaluation.metrics import (
     ClassMeasures,
     Rate,
@@ -39,6 +39,16 @@ class Mistake(NamedTuple):
     subject: str
 
 
+class Undoubted(NamedTuple):
+    """The errors without the scored messages that `train` would set aside."""
+
+    set_aside: int
+    ham_lost: Rate
+    spam_missed: Rate
+    one_minus_roca_percent: float
+    thresholds: list[Errors]
+
+
 class Summary(NamedTuple):
     method: str
     scored: int
@@ -50,10 +60,14 @@ class Summary(NamedTuple):
     classes: dict[str, ClassMeasures]
     thresholds: list[Errors]
     worst_mistakes: list[Mistake]
+    undoubted: Undoubted
 
 
-def summarise(data: Dataset, scored: Scored, settings: Settings, mistakes: int) -> Summary:
+def summarise(
+    data: Dataset, scored: Scored, settings: Settings, mistakes: int, doubted: Flags
+) -> Summary:
     labels, verdicts, classes = scored.labels, scored.verdicts, data.classes
+    thresholds = _thresholds(scored, settings)
     return Summary(
         settings.method,
         len(labels),
@@ -61,8 +75,23 @@ def summarise(data: Dataset, scored: Scored, settings: Settings, mistakes: int) 
         ranking_error(scored.is_spam, scored.log_odds),
         confusion(labels, verdicts, classes, classes + [UNSURE] * (UNSURE in verdicts)),
         {name: class_measures(labels, verdicts, name) for name in classes},
-        [_errors(scored, threshold) for threshold in _thresholds(scored, settings)],
+        [_errors(scored, threshold) for threshold in thresholds],
         _worst_mistakes(data, scored, mistakes),
+        _undoubted(scored, doubted, settings.spam_above, thresholds),
+    )
+
+
+def _undoubted(scored: Scored, doubted: Flags, in_use: float, thresholds: list[float]) -> Undoubted:
+    kept = scored.without(doubted)
+    if kept.is_spam.all() or not kept.is_spam.any():  # nothing would be left to compare
+        kept = scored
+    errors = _errors(kept, in_use)
+    return Undoubted(
+        len(scored.rows) - len(kept.rows),
+        errors.ham_lost,
+        errors.spam_missed,
+        ranking_error(kept.is_spam, kept.log_odds),
+        [_errors(kept, threshold) for threshold in thresholds],
     )
 
 

@@ -40,6 +40,10 @@ class Scored(NamedTuple):
         flags: Flags = self.labels == SPAM
         return flags
 
+    def without(self, left_out: Flags) -> "Scored":
+        """`left_out` has a flag for each row of the dataset."""
+        return Scored._make(column[~left_out[self.rows]] for column in self)
+
 
 def run_trials(data: Dataset, trials: Sequence[Trial], workers: Workers) -> list[list[Scored]]:
     """By trial, then by variant."""
@@ -66,6 +70,14 @@ def fits(data: Dataset, rows: Labels, variants: Sequence[Settings]) -> Iterator[
         each[rows].tolist() for each in (data.labels, data.vouched, data.dates)
     )
     return (fit(matrix, labels, settings, vouched, dates) for settings in variants)
+
+
+def set_aside(data: Dataset, settings: Settings) -> Flags:
+    """For each row, whether `train` on all the mail would doubt its label."""
+    if settings.method != DEFAULT_METHOD:
+        return np.zeros(len(data.bags), bool)
+    (fitted,) = fits(data, np.arange(len(data.bags)), [settings])
+    return fitted.set_aside
 
 
 def _run(data: Dataset, trial: Trial) -> list[Scored]:
