@@ -41,11 +41,11 @@ bench: bench-venv $(FETCH)
 
 # Measure what users install: a wheel with compiled bytecode. An editable install slows every
 # start of Python, the baseline included. So do the start-up hook of setuptools and the scripts
-# that old versions of pip write.
+# that old versions of pip write. pytest is for the tests' Dovecot, which the IMAP group starts.
 bench-venv: | $(BENCH_BIN)/python
 	$(BENCH_BIN)/python -m pip install --quiet --upgrade pip
 	$(BENCH_BIN)/python -m pip uninstall --quiet --quiet --yes setuptools spamnb
-	$(BENCH_BIN)/python -m pip install --quiet --compile .
+	$(BENCH_BIN)/python -m pip install --quiet --compile . pytest
 
 clean:
 	rm -rf build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache

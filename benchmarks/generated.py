@@ -28,6 +28,17 @@ def chinese_mail(count: int) -> list[Mail]:
     return mails
 
 
+def labelled_texts(count: int) -> str:
+    """A CSV file of twenty made-up words a row."""
+    draw = random.Random(0)
+    rows = ["label,text"]
+    for _ in range(count):
+        label = draw.choice(LABELS)
+        words = (f"{draw.choice([label, 'any'])}{int(draw.paretovariate(0.5))}" for _ in range(20))
+        rows.append(f"{label},{' '.join(words)}")
+    return "\n".join(rows)
+
+
 def large_message(size: int, as_attachment: bool) -> bytes:
     """About `size` bytes, nearly all of them one attachment, or else text."""
     draw = random.Random(0)

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from pathlib import Path
 
 from benchmarks.bench import PLAIN, Bench, classifying, matching, remove, training
+from benchmarks.corpus import LABELS
 from benchmarks.delivery import STAMPED
 from benchmarks.enlarge import MailSet
 from benchmarks.filters import Spamnb, bogofilter
-from benchmarks.generated import chinese_mail, large_message
+from benchmarks.generated import chinese_mail, labelled_texts, large_message
 from benchmarks.measure import CommandFailed, Job, medians
 from benchmarks.report import duration, megabytes, print_table
 
 METHODS = ("bernoulli", "multinomial", "complement", "tfidf", "gaussian", "kernel", "categorical")
 CHINESE_MESSAGES = 5000
+TABLE_ROWS = (5000, 50_000)
 LARGE_MESSAGE_BYTES = 25_000_000
 API_SCRIPT = "import sys, spamnb; spamnb.open_model(sys.argv[1]).score(sys.stdin.buffer.read())"
 
@@ -62,6 +65,9 @@ def _work(bench: Bench, mail: MailSet) -> Iterator[Work]:
     yield "`tables`", [Job([spamnb.command("tables")])]
     yield "`tables --csv`", [Job([spamnb.command("tables", "--csv")])]
     yield "`review`", [Job([spamnb.command("review", corpus)])]
+    inbox = bench.scratch / "unsorted"
+    yield "`sort --all` in a Maildir", [_sorting(bench, mail, inbox)]
+    remove(inbox)
     yield "`status`", [Job([spamnb.command("status")])]
     yield "`export`", [Job([spamnb.command("export", out)], prepare=clear)]
     yield "`import`", [Job([other.command("import", out)], prepare=partial(remove, other.model))]
@@ -71,6 +77,22 @@ def _work(bench: Bench, mail: MailSet) -> Iterator[Work]:
         yield f"`filter`, {method}", [bench.on_new_message(other.command("filter"), mail, STAMPED)]
 
 
+def _sorting(bench: Bench, mail: MailSet, inbox: Path) -> Job:
+    """Each run starts with all the mail in one Inbox, and a model that has moved none of it."""
+    spamnb = bench.changeable(bench.trained(mail))
+
+    def unsort() -> None:
+        bench.changeable(bench.trained(mail))
+        remove(inbox)
+        for part in ("cur", "new", "tmp"):
+            (inbox / part).mkdir(parents=True)
+        for label in LABELS:
+            for file in (mail.labelled("Maildir", label) / "cur").iterdir():
+                (inbox / "cur" / f"{label}{file.name}").hardlink_to(file)
+
+    return Job([spamnb.command("sort", "--all", "--quiet", inbox)], prepare=unsort)
+
+
 def _unusual_mail(bench: Bench, plain: MailSet) -> Iterator[Work]:
     path = bench.scratch / "large.eml"
     for kind in "attachment", "text":
@@ -78,6 +100,12 @@ def _unusual_mail(bench: Bench, plain: MailSet) -> Iterator[Work]:
         ours = Job([bench.trained(plain).command("filter")], path, accepts=matching(STAMPED))
         theirs = Job([bogofilter(bench.trained_bogofilter(plain), "-p", "-e")], path)
         yield f"`filter`, {megabytes(path.stat().st_size)} of {kind}", [ours, theirs]
+
+    table, other = bench.scratch / "texts.csv", Spamnb(bench.bin, bench.scratch / "texts")
+    for rows in TABLE_ROWS:
+        table.write_text(labelled_texts(bench.limit or rows))
+        job = Job([other.command("train", table)], prepare=partial(remove, other.model))
+        yield f"`train`, a CSV file of {bench.limit or rows:,} short texts", [job]
 
     mail = MailSet("chinese", chinese_mail(bench.limit or CHINESE_MESSAGES), 1, bench.work)
     spamnb, name = bench.spamnb(mail), f"{mail.size:,} generated Chinese messages"
