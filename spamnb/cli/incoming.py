@@ -21,10 +21,8 @@ def incoming() -> tuple[bytes, Iterator[bytes]]:
 
 def unwrapped(raw: bytes) -> bytes:
     """The message as `classify` takes it out of its wrapping. What that would refuse is left as it is."""
-    from spamnb.stores.compression import MAGIC
-
-    # An .emlx file starts with its length. Other mail is spared the imports.
-    if not raw.startswith(MAGIC) and not raw[:1].isdigit():
+    # Only bzip2's wrapping starts with a letter, as a header does. Plain mail is spared the imports.
+    if raw[:1].isalpha() and not raw.startswith(b"BZh"):
         return raw
     from spamnb.stores.reading import one_message
 

@@ -65,8 +65,8 @@ def print_warnings(training: Training, urgent_only: bool) -> None:
         [[address] for address in training.vanished],
     )
     _warn_of_each(
-        "a folder that is taken as ham is mostly spam; leave it out with --skip NAME, or name it "
-        "with --spam",
+        "a folder that is taken as ham seems to be mostly spam; if so, leave it out with "
+        "--skip NAME or name it with --spam (`spamnb review` lists the doubts)",
         [[address] for address in training.mostly_spam],
     )
     if training.unstamped:
