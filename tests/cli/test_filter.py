@@ -1,3 +1,5 @@
+import bz2
+import gzip
 import os
 import re
 import subprocess
@@ -151,3 +153,13 @@ def test_a_delivery_imports_nothing_heavy(sample_model, command):
     imported = imported_by(SPAMNB, command, "--model", sample_model)
     assert "xxhash" in imported
     assert not imported & HEAVY
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [gzip.compress, bz2.compress, lambda raw: b"%d\n%b<plist/>" % (len(raw), raw)],
+    ids=["gzip", "bzip2", "emlx"],
+)
+def test_a_wrapped_message_scores_as_in_classify(sample_model, wrapped):
+    raw = SPAM.read_bytes()
+    assert stamped(sample_model, wrapped(raw)) == stamped(sample_model, raw)

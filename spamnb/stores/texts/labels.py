@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from spamnb.scoring.verdict import HAM, SPAM
+HAM, SPAM = "ham", "spam"
 
 Spellings = Mapping[str, str]
 """The class that each `plain` cell stands for."""
