@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 from contextlib import suppress
 from typing import Any
@@ -25,7 +26,7 @@ class Ledger:
 
     def create(self) -> None:
         for statement in schema.STATEMENTS:
-            self.execute(statement)
+            self.execute(re.sub(r"\s*--.*", "", statement))  # SQLite would store the comments
 
     def commit(self) -> None:
         self.execute("COMMIT")
@@ -68,7 +69,7 @@ class Ledger:
         self._asked_for_refit = True
 
     def ask_for_rewrite(self) -> None:
-        """SQLite wipes deleted rows, but not the copies that it left when it moved them."""
+        """To close gaps, and since SQLite wipes deleted rows but not the copies left by moving them."""
         self.set_fact("rewrite", True)
 
     def rewrite_if_asked(self) -> None:

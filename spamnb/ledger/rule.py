@@ -205,13 +205,13 @@ def after_run(history: History, copies: Sequence[Copy], at: Circumstances) -> Hi
 
 def is_order_unknown(before: History, after: History, copies: Sequence[Copy]) -> bool:
     """Whether `learn` has just won over a contrary move or mark that may have come after it."""
-    contrary = [copy for copy in copies if copy.label == after.lay != before.said]
-    if not (before.said_unseen and after.corrected and contrary):
+    if not (before.said_unseen and after.corrected) or after.lay == before.said:
         return False
-    if any(_lay_there_before(copy, before.said_at) for copy in contrary):
+    contrary = [copy for copy in copies if copy.label == after.lay]
+    if not contrary or any(_lay_there_before(copy, before.said_at) for copy in contrary):
         return False
-    if after.lay == before.lay:
-        return after.mark == SPAM != before.mark  # a not-junk mark may be no act of the user's
+    if after.lay == before.lay:  # a not-junk mark may be no act of the user's
+        return after.mark == SPAM and before.mark != SPAM
     filed_by_us = after.verdict == after.lay or after.sorted_at
     was_moved = before.lay or (after.lay != HAM and not filed_by_us) or after.vouched
     return before.said_blindly and bool(was_moved)
@@ -246,7 +246,7 @@ def _is_our_move(history: History) -> bool:
 
 
 def _is_newly_marked(history: History, copy: Copy) -> bool:
-    return copy.vouched and copy.mark == copy.label != history.mark
+    return copy.vouched and copy.mark == copy.label and copy.mark != history.mark
 
 
 def _was_moved(history: History, copy: Copy) -> bool:

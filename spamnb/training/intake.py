@@ -22,6 +22,8 @@ ProgressBar = Callable[[int], AbstractContextManager[Progress | None]]
 
 # Mail from a server is kept after each so many messages, so that a broken run resumes.
 _PLACES_A_COMMIT = 500
+# A bag that is replaced by one of another size leaves a gap.
+_BAGS_WORTH_A_REWRITE = 1000
 _TOKENIZER = b"%d " % tokenizer.VERSION
 
 
@@ -45,6 +47,7 @@ class Intake:
         """Those in the headers of what was read, with None for mail that has none."""
         self._places: dict[tuple[int, int], Place] = {}
         self._is_remote = False
+        self._replaced_bags = 0
 
     def take(
         self, listed: Sequence[tuple[Folder, KnownFolder]], workers: Workers, bar: ProgressBar
@@ -58,6 +61,8 @@ class Intake:
                 self._read(changed[start : start + size], workers, progress)
                 if self._is_remote and not self._fresh:
                     self._ledger.commit_and_go_on()
+        if self._replaced_bags > _BAGS_WORTH_A_REWRITE:
+            self._ledger.ask_for_rewrite()
 
     def sources_of(self, message: int) -> list[str]:
         """Where this run found it."""
@@ -122,7 +127,7 @@ class Intake:
             return
         entry = entry_for(ledger, example)
         if entry.history.said != rule.FORGET and (self._fresh or not entry.history.pruned):
-            keep_bag(ledger, entry, example)
+            self._replaced_bags += keep_bag(ledger, entry, example)
         verdict = HAM if example.verdict == UNSURE else example.verdict
         places.add_sighting(ledger, place, entry.id, _copy(example.standing, example.date, verdict))
         self.verdicts.add(verdict)
@@ -140,10 +145,12 @@ def entry_for(ledger: Ledger, example: Example) -> Entry:
     return entry
 
 
-def keep_bag(ledger: Ledger, entry: Entry, example: Example) -> None:
+def keep_bag(ledger: Ledger, entry: Entry, example: Example) -> bool:
+    """Says whether it replaced another."""
     bag = KeptBag(tokenizer.VERSION, example.date, time.time(), example.packed)
-    if bags.offer(ledger, entry.id, bag):
+    if replaced := bags.offer(ledger, entry.id, bag):
         ledger.ask_for_refit()
+    return replaced
 
 
 def _version(place: Place) -> int | None:

@@ -18,6 +18,7 @@ from spamnb.training.trainer import no_progress_bar, open_store, train
 Examples:
   spamnb train corpus/                 # holds ham and spam, as folders or mbox files
   spamnb train --quiet ~/Maildir       # from cron
+  spamnb train imaps://me@mail.example --password-command 'pass mail'
   spamnb train --spam Junk.mbox --ham Inbox.mbox --ham Archive/
   notmuch search --output=files tag:spam | spamnb train --spam -
   spamnb train --method multinomial    # fit again on what is already learned""",
@@ -55,9 +56,9 @@ def command(
 ) -> None:
     """Learn from sorted mail.
 
-    CORPUS is a folder that holds ham and spam, a Maildir, a Thunderbird account folder or a Gmail
-    Takeout mbox. Training adds to what is known, reads only what is new, and keeps its settings
-    with the model.
+    CORPUS is a folder that holds ham and spam, a Maildir, a Thunderbird account folder, a Gmail
+    Takeout mbox, an IMAP account or a CSV file of labelled texts. Training adds to what is known,
+    reads only what is new, and keeps its settings with the model.
     """
     folder, sources, changes = (
         model_folder(model),
