@@ -30,7 +30,8 @@ class Editable:
 
     def with_words(self, words: Sequence[str], place: Place) -> bytes:
         """The ASCII `words` go in every text part, or when hidden in every HTML part."""
-        block = textwrap.fill(" ".join(words), 72).encode("ascii")
+        lines = textwrap.wrap(" ".join(words), 72, break_long_words=False, break_on_hyphens=False)
+        block = "\n".join(lines).encode("ascii")
         return self._edited(
             lambda part: _insert(part, block, place) if part.is_html or place != "hidden" else None
         )
