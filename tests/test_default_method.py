@@ -97,6 +97,17 @@ def test_a_thousand_ordinary_words_rarely_turn_spam_into_ham(
     assert sum(each["verdict"] == "spam" for each in found) >= 22
 
 
+def test_padding_cannot_vouch_for_itself_with_links_and_shapes(sample_model):
+    scorer = Scorer.open(str(sample_model))
+    ham = [tokenize(Message(path.read_bytes())) for path in sorted(SAMPLE.glob("ham/*"))]
+    borrowed = (b"url:", b"link-word:", b"shape:")
+    marks = [mark for bag in ham for mark in bag.marks if mark.startswith(borrowed)]
+    padding = _ham_words(500, 0).encode().split()
+    spam = [tokenize(Message(path.read_bytes())) for path in sorted(SAMPLE.glob("spam/*"))]
+    padded = [bag._replace(marks=bag.marks + marks, words=padding + bag.words) for bag in spam]
+    assert sum(scorer.score_bag(bag).label == "spam" for bag in padded) >= 20
+
+
 def test_a_passage_is_explained_and_adds_up(sample_model):
     raw = (UNSEEN / "spam-advance-fee.eml").read_bytes() + _ham_words(1000, 0, True).encode()
     explanation = explain(Scorer.open(str(sample_model)), raw)

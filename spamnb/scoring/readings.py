@@ -5,7 +5,8 @@ spam, so doubtful and hidden text never count towards ham.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
+from typing import NamedTuple
 
 from spamnb.bayes import weighting
 from spamnb.features.keys import token_keys
@@ -18,11 +19,18 @@ from spamnb.scoring.weights import Weights
 # counts only if it looks like spam in its own right.
 _LIKE_SPAM = 2.0
 _PLAINLY_SPAM = 7.0  # no other reading is then worth its time
+_PLAINLY_HAM = -2.0  # after such a header, nor is any passage
 _LEAST_PADDED_WORDS = 150
 # What is taken off a passage's score: the less, the likelier padding is.
 _HANDICAP = 2.0
 _SHORT_TEXT_HANDICAP = 3.0
 _BARE_TEXT_HANDICAP = 6.0  # with no sender and no relay, it has no header to bear a passage out
+# And more if the links are set aside, most of all if some lead to the sender, as a newsletter's do.
+_LINKS_HANDICAP, _OWN_LINKS_HANDICAP = 1.0, 2.5
+_SWAYED_BY_PADDING = (
+    *(b"url:", b"shape:", b"link-word:", b"links:", b"name-in-links:"),
+    *(b"same-domain:links", b"other-domain:links"),
+)
 # A passage is made of whole blocks of words.
 _BLOCK_WORDS, _LEAST_BLOCKS = 10, 2
 # Tables of format 1 were calibrated for the two ends of a long text.
@@ -38,6 +46,12 @@ class Reading:
         scores[1] -= handicap
         self.tokens, self.scores, self.handicap = tokens, scores, handicap
         self.log_odds = spam_log_odds(scores)
+
+
+class _Witness(NamedTuple):
+    marks: list[bytes]
+    keys: list[int]
+    handicap: float
 
 
 def best_reading(weights: Weights, bag: Bag) -> Reading:
@@ -70,15 +84,35 @@ def _other_readings(weights: Weights, bag: Bag, keys: list[int]) -> Iterator[Rea
         return
     # Few tokens score near the bias, which in a model with little spam looks like spam by itself.
     lean = max(weights.bias[0] - _LIKE_SPAM, 0.0)
-    # Padding changes little in the header and the links, so they must look like spam too.
-    if spam_log_odds(weights.scores(marks)) <= _LIKE_SPAM + lean:
-        return
     if len(words) >= _LEAST_PADDED_WORDS:
         texts.append((bag.words, words))
-    for text, text_keys in texts:
-        passage = _spammiest_passage(spam_weights.values(text_keys))
-        scores = weights.scores(marks + text_keys[passage])
-        yield Reading([*bag.marks, *text[passage]], scores, _handicap(bag, text) + lean)
+    for witness in _witnesses(weights, bag, marks):
+        if spam_log_odds(weights.scores(witness.keys)) <= _LIKE_SPAM + lean:
+            continue
+        for text, text_keys in texts:
+            passage = _spammiest_passage(spam_weights.values(text_keys))
+            scores = weights.scores(witness.keys + text_keys[passage])
+            handicap = _handicap(bag, text) + witness.handicap + lean
+            yield Reading([*witness.marks, *text[passage]], scores, handicap)
+
+
+def _witnesses(weights: Weights, bag: Bag, keys: list[int]) -> Iterator[_Witness]:
+    """The sets of marks that may bear a passage out, if they look like spam. `keys` are the marks'.
+
+    One is all of them. Padding can bring links and shapes of its own, so the other lacks those,
+    but for the hosts that lean to spam.
+    """
+    if len(bag.words) < _LEAST_PADDED_WORDS:
+        yield _Witness(bag.marks, keys, 0.0)
+        return
+    firm = [not mark.startswith(_SWAYED_BY_PADDING) for mark in bag.marks]
+    if spam_log_odds(weights.scores(list(compress(keys, firm)))) < _PLAINLY_HAM:
+        return
+    yield _Witness(bag.marks, keys, 0.0)
+    marks = zip(firm, bag.marks, weights.columns[0].values(keys), strict=True)
+    kept = [is_firm or (weight > 0 and mark.startswith(b"url:")) for is_firm, mark, weight in marks]
+    doubt = _OWN_LINKS_HANDICAP if b"same-domain:links" in bag.marks else _LINKS_HANDICAP
+    yield _Witness(list(compress(bag.marks, kept)), list(compress(keys, kept)), doubt)
 
 
 def _handicap(bag: Bag, text: Sequence[bytes]) -> float:
