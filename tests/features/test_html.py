@@ -188,3 +188,42 @@ def test_no_markup_keeps_from_us_a_word_that_a_full_parser_finds(pieces):
     found = re.findall(rb"word\d", tree.text(separator=" ").encode())
     bag = bag_of(html)
     assert set(found) <= {*bag.words, *bag.doubtful, *bag.hidden}
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<p style="line-height:0;overflow:hidden">PAD</p>',
+        '<div style="overflow:hidden"><p style="font:12px/1px serif">PAD</p></div>',
+        '<p style="letter-spacing:-1em">PAD</p>',
+        '<p style="max-height:12px;width:12px;overflow:hidden">PAD</p>',
+        '<p style="height:2em;overflow:hidden hidden">PAD</p>',
+        '<p style="width:12px;overflow:clip">PAD</p>',
+    ],
+)
+def test_squeezed_text_is_doubtful(html):
+    bag = bag_of(f"{html}<p>Shown</p>")
+    assert (bag.words, bag.doubtful) == ([b"shown"], [b"pad"])
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<div style="line-height:0"><p style="line-height:1.4">Shown</p></div>',
+        '<p style="letter-spacing:-0.02em;height:12px">Shown</p>',
+        '<p style="width:600px;height:100%;overflow:hidden;fill:none">Shown</p>',
+        "<svg><path/></svg>Shown",
+        "<svg/>Shown",
+    ],
+)
+def test_usual_layout_leaves_text_shown(html):
+    assert read(html)[0] == "shown"
+
+
+def test_hidden_blocks_do_not_run_together():
+    bag = bag_of("<p>Hi</p><div hidden><p>one</p></div><div hidden>two</div><p hidden>three</p>")
+    assert bag.hidden == [b"one", b"two", b"three"]
+
+
+def test_an_attribute_adds_no_declaration():
+    assert read('<p hidden dir=";display:block">PAD</p><p>Shown</p>')[0] == "shown"

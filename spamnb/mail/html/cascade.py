@@ -3,12 +3,13 @@
 from functools import lru_cache
 from itertools import islice
 
+from spamnb.mail.html import svg
 from spamnb.mail.html.colours import LINK_BLUE
 from spamnb.mail.html.elements import BLOCKS
 from spamnb.mail.html.markup import Markup, Tag
 from spamnb.mail.html.memo import Memo
 from spamnb.mail.html.sheets import Rule, Sheet
-from spamnb.mail.html.styles import DECLARATIONS, Declarations, Pairs, Style, style_of
+from spamnb.mail.html.styles import DECLARATIONS, Declarations, Pairs, Style, plain_css, style_of
 
 _MOST_STYLED_TAGS = 3000  # that differ, in one page
 _BYTES_A_RULE, _BYTES_A_STYLING = 500, 100
@@ -37,7 +38,7 @@ _ATTRIBUTE_STYLES_BY_TAG = {
 class Styling:
     """All that a tag and the sheet say about an element, wherever it may lie."""
 
-    __slots__ = ("_defaults", "_inline", "is_table", "names", "rules")
+    __slots__ = ("_defaults", "_inline", "is_table", "names", "rules", "svg_role")
 
     def __init__(
         self,
@@ -46,8 +47,10 @@ class Styling:
         rules: tuple[Rule, ...],
         names: int,
         is_table: bool,
+        svg_role: int,
     ) -> None:
         self._defaults, self._inline, self.rules, self.is_table = defaults, inline, rules, is_table
+        self.svg_role = svg_role
         self.names = names
         """The sheet's mask of the element's names that rules ask of ancestors."""
 
@@ -74,7 +77,7 @@ class Styling:
 
 # Equal stylings are then one object, which is quick to look up.
 _styling = lru_cache(maxsize=2048)(Styling)
-_UNKNOWN = Styling((), DECLARATIONS[_IN_DOUBT], (), 0, is_table=False)
+_UNKNOWN = Styling((), DECLARATIONS[_IN_DOUBT], (), 0, is_table=False, svg_role=svg.OTHER)
 
 
 class Cascade(dict[Tag, Styling]):
@@ -126,6 +129,13 @@ def _cascade(tag: Tag, sheet: Sheet, follows: str = "") -> Styling:
     templates = _ATTRIBUTE_STYLES_BY_TAG.get(tag.name, _ATTRIBUTE_STYLES)
     for name in tag.attributes:
         if template := templates.get(name):
-            css += template.format(tag.value(name)) if "{}" in template else template
+            css += template.format(_one_value(tag.value(name))) if "{}" in template else template
+    if svg_role := svg.role_of(tag):
+        css += "".join(f"{name}:{_one_value(value)};" for name, value in svg.attribute_styles(tag))
     inline = DECLARATIONS[tag.value("style")]
-    return _styling(DECLARATIONS[css].normal, inline, rules, names, tag.name == "table")
+    return _styling(DECLARATIONS[css].normal, inline, rules, names, tag.name == "table", svg_role)
+
+
+def _one_value(attribute: str) -> str:
+    """An attribute must not add a declaration, nor start a comment that hides the next."""
+    return plain_css(attribute).partition(";")[0]

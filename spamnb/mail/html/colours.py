@@ -14,6 +14,7 @@ WHITE, BLACK, LINK_BLUE = 0xFFFFFF, 0x000000, 0x0000EE
 FAINTEST = 0.1
 """The least opacity at which text shows."""
 _LEAST_CONTRAST = 16  # of 255, in the channel that differs most
+_PALE, _DARK = 0xD0, 0x40  # in every channel
 
 # The full list is slow to import.
 _COMMON_NAMES = {"white": WHITE, "black": BLACK, "transparent": CLEAR, "gray": 0x808080}
@@ -69,6 +70,16 @@ def _computed(function: str, numbers: list[tuple[str, str]]) -> Colour:
 
         first, second, third = hls_to_rgb(h=first, s=second, l=third)
     return int.from_bytes(bytes(round(255 * share) for share in (first, second, third)))
+
+
+def is_pale(colour: Colour | None) -> bool:
+    """Whether it is hard to see on white."""
+    return colour is not None and colour >= 0 and min(colour.to_bytes(3)) >= _PALE
+
+
+def is_dark(colour: Colour | None) -> bool:
+    """Whether black is hard to see on it."""
+    return colour is not None and colour >= 0 and max(colour.to_bytes(3)) <= _DARK
 
 
 def blends(ink: Colour, background: Colour) -> bool:

@@ -8,6 +8,7 @@ one of the two is doubtful.
 from functools import lru_cache
 from typing import NamedTuple
 
+from spamnb.mail.html import svg
 from spamnb.mail.html.cascade import Styling
 from spamnb.mail.html.colours import BLACK, PICTURE, UNREADABLE, WHITE, Colour, blends
 from spamnb.mail.html.styles import DOUBTFUL, HIDDEN, SHOWN, USUAL_FONT_PIXELS, Style
@@ -24,6 +25,9 @@ class Ink(NamedTuple):
     colour: Colour = BLACK
     background: Colour = WHITE
     is_backwards: bool = False
+    is_flat: bool = False
+    is_unfilled: bool = False
+    region: int = svg.OUTSIDE
 
 
 class Look:
@@ -55,15 +59,16 @@ class Looks:
     def work_out(self, parent: Look, styling: Styling) -> Look:
         self.size += 1 + len(styling.rules)
         usual_style, unusual_style = styling.styles(parent.names)
-        usual = _restyled(parent.usual, usual_style)
+        usual = _restyled(parent.usual, usual_style, styling.svg_role)
         if usual_style.has_picture:
             usual = usual._replace(background=PICTURE)
         unusual = parent.unusual
         # In the quirks mode that some programs show mail in, a table's size starts afresh.
         if styling.is_table and unusual.font_pixels < _SMALLEST_LEGIBLE_PIXELS:
             unusual = unusual._replace(font_pixels=USUAL_FONT_PIXELS)
-        unusual = _restyled(unusual, unusual_style)
-        key = (usual, unusual, parent.names | styling.names, usual_style.is_block)
+        unusual = _restyled(unusual, unusual_style, styling.svg_role)
+        is_line = usual.region == svg.LETTERING and styling.svg_role in (svg.TEXT, svg.LINE)
+        key = (usual, unusual, parent.names | styling.names, usual_style.is_block or is_line)
         look = self._known.get(key) or self._known.setdefault(key, Look(*key))
         parent.children[styling] = look
         return look
@@ -74,11 +79,13 @@ def _sight(ink: Ink) -> int:
     is_tiny = ink.font_pixels < _SMALLEST_LEGIBLE_PIXELS
     if ink.invisible or is_tiny or blends(ink.colour, ink.background):
         return HIDDEN
-    return max(ink.box, DOUBTFUL if UNREADABLE in (ink.colour, ink.background) else SHOWN)
+    is_drawn = ink.region == svg.OUTSIDE or (ink.region == svg.LETTERING and not ink.is_unfilled)
+    is_sure = is_drawn and not ink.is_flat and UNREADABLE not in (ink.colour, ink.background)
+    return max(ink.box, SHOWN if is_sure else DOUBTFUL)
 
 
 @lru_cache(maxsize=4096)
-def _restyled(ink: Ink, style: Style) -> Ink:
+def _restyled(ink: Ink, style: Style, svg_role: int) -> Ink:
     return Ink(
         max(ink.box, style.box),
         ink.invisible if style.invisible is None else style.invisible,
@@ -86,4 +93,7 @@ def _restyled(ink: Ink, style: Style) -> Ink:
         ink.colour if style.colour is None else style.colour,
         ink.background if style.background is None else style.background,
         ink.is_backwards or style.is_backwards,
+        ink.is_flat if style.is_flat is None else style.is_flat,
+        ink.is_unfilled if style.is_unfilled is None else style.is_unfilled,
+        svg.region_inside(ink.region, svg_role),
     )

@@ -69,7 +69,7 @@ class Tag:
         self.is_end = self.name[0] == "/"
         self.end_name = "/" + self.name
         self.ending = ending(self.name)
-        self.is_empty = self.name in EMPTY
+        self.is_empty = self.name in EMPTY or (self.name == "svg" and source.endswith("/"))
         """Whether no later tag lies in it."""
         self.attributes: dict[str, str] = {}
         """Values by lower-case name. Of two with one name, the first counts."""

@@ -2,9 +2,10 @@
 
 import re
 from functools import lru_cache
+from math import inf
 from typing import NamedTuple
 
-from spamnb.mail.html.colours import CLEAR, FAINTEST, Colour, read_colour
+from spamnb.mail.html.colours import CLEAR, FAINTEST, Colour, is_pale, read_colour
 from spamnb.mail.html.memo import Memo
 
 # How surely a reader sees some text. The larger number prevails.
@@ -14,10 +15,15 @@ USUAL_FONT_PIXELS = 16.0
 _PIXELS = {"": 1.0, "px": 1.0, "pt": 1.33, "mm": 3.8, "cm": 38.0, "in": 96.0, "q": 0.95}
 _RELATIVE_UNITS = {"%": 0.01, "em": 1.0, "ex": 0.5, "ch": 0.5}
 _SMALLEST_BOX_PIXELS = 3
+# A box that clips at less than these may show only a little of its text.
+_ROOMY_HEIGHT_PIXELS, _ROOMY_WIDTH_PIXELS = 100, 40
+_TIGHTEST_SPACING_PIXELS = -4
+_FLATTEST_LINE = 0.25  # as a share of the letters' size
 _FAR_PIXELS, _OFF_ANY_PAGE_PIXELS = 500, 2000
 _LONGEST_VALUE = 100
 
-_SIDES = ("height", "max-height", "width", "max-width")
+_HEIGHTS, _WIDTHS = ("height", "max-height"), ("width", "max-width")
+_SPACINGS = ("letter-spacing", "word-spacing")
 _SHIFTS = ("text-indent", "margin-left", "margin-top", "margin")
 _POSITIONS = ("left", "top", "right", "bottom")
 # Seldom in honest mail, and able to hide text in more ways than are worth working out.
@@ -39,8 +45,9 @@ _DECLARATION = re.compile(
     rf"""; \s*+ (
         color | font(?:-size)? | background(?:-color|-image)? | display | opacity | visibility
       | overflow(?:-[xy])? | max-height | position | direction | unicode-bidi
-      | -webkit-text-fill-color | {"|".join(_EFFECTS)}
-      | (?:max-width|width|height) (?= \s*+:\s*+ [0-3.](?!\d\d|\d[p%]) )          # height: 1px
+      | line-height | fill(?:-opacity)? | -webkit-text-fill-color | {"|".join(_EFFECTS)}
+      | (?:max-width|width|height) (?= \s*+:\s*+ [\d.](?!\d\d|\d%) )              # height: 12px
+      | (?:letter|word)-spacing (?= \s*+:\s*+ (?:-|calc) )                        # -1em
       | (?:{"|".join(_SHIFTS + _POSITIONS)}|padding-left) (?= [^;]*? (?:\d\d\d|\d\d[ervci]) )
     ) \s*+ : ([^;]*+)""",
     re.VERBOSE,
@@ -75,6 +82,10 @@ class Style(NamedTuple):
     has_picture: bool
     is_block: bool
     is_backwards: bool
+    is_flat: bool | None
+    """Whether its lines have no height, and so lie on one another or are clipped."""
+    is_unfilled: bool | None
+    """Whether SVG's letters lack a colour that shows on white."""
 
 
 def plain_css(css: str) -> str:
@@ -117,7 +128,10 @@ def _longhands(name: str, value: str) -> Pairs:
         return ("background-color", colours[0] if colours else ""), ("background-image", picture)
     if name == "font":
         sizes = [number + unit for number, unit in _LENGTH.findall(value) if unit or number == "0"]
-        return (("font-size", sizes[0]),) if sizes else ()
+        line_height = _longhands("line-height", value.partition("/")[2].strip())
+        return (("font-size", sizes[0]), *line_height) if sizes else ()
+    if name == "line-height":  # two values are enough, so that styles stay few
+        return () if value in ("inherit", "unset") else ((name, "0" if _is_flat(value) else "1"),)
     if name == "display" and not value.startswith(("none", "var(", *_INLINE, *_BLOCK)):
         return ()
     if name.endswith("color") and value != "inherit" and read_colour(value) is None:
@@ -144,7 +158,22 @@ def style_of(pairs: Pairs) -> Style:
         get("background-image", "none") != "none",
         display not in ("none", *_INLINE),
         get("unicode-bidi", "").endswith("override") and get("direction") == "rtl",
+        values["line-height"] == "0" if "line-height" in values else None,
+        None if get("fill", "inherit") == "inherit" else _is_unfilled(values["fill"]),
     )
+
+
+def _is_flat(line_height: str) -> bool:
+    if not (length := _LENGTH.match(line_height)):
+        return False
+    if share := _RELATIVE_UNITS.get(length[2] or "em"):
+        return float(length[1]) * share < _FLATTEST_LINE
+    return _pixels(line_height)[0] < _FLATTEST_LINE * USUAL_FONT_PIXELS
+
+
+def _is_unfilled(fill: str) -> bool:
+    colour = read_colour(fill)
+    return fill != "currentcolor" and (colour is None or colour < 0 or is_pale(colour))
 
 
 def _font_size(value: str) -> tuple[float | None, float]:
@@ -159,28 +188,37 @@ def _font_size(value: str) -> tuple[float | None, float]:
 def _box(values: dict[str, str]) -> int:
     get = values.get
     is_clipped = not {"hidden", "clip", "auto", "scroll"}.isdisjoint(
-        map(get, ("overflow", "overflow-x", "overflow-y"))
+        " ".join([get(name, "") for name in ("overflow", "overflow-x", "overflow-y")]).split()
     )
+    height, width = (_least(values, side) if is_clipped else inf for side in (_HEIGHTS, _WIDTHS))
     effects = list(filter(None, map(get, _EFFECTS)))
     if (
         get("display") == "none"
         or any(re.match(_ERASING_EFFECT, effect) for effect in effects)
         or ("opacity" in values and _opacity(values["opacity"]) < FAINTEST)
-        or (is_clipped and any(side <= _SMALLEST_BOX_PIXELS for side in _lengths(values, _SIDES)))
+        or min(height, width) <= _SMALLEST_BOX_PIXELS
     ):
         return HIDDEN
     shifts = _lengths(values, _SHIFTS + _POSITIONS if "position" in values else _SHIFTS)
     if shifts and min(shifts) < -_OFF_ANY_PAGE_PIXELS and "padding-left" not in values:
         return HIDDEN
     is_computed = any("(" in get(name, "") for name in ("display", "opacity", "font-size"))
+    is_cramped = height < _ROOMY_HEIGHT_PIXELS or width < _ROOMY_WIDTH_PIXELS
+    is_squeezed = _least(values, _SPACINGS) <= _TIGHTEST_SPACING_PIXELS
+    is_faint = "fill-opacity" in values and _opacity(values["fill-opacity"]) < FAINTEST
     # Padding, or a shift of another element, may bring shifted text back.
     is_shifted = any(not -_FAR_PIXELS < shift < _OFF_ANY_PAGE_PIXELS for shift in shifts)
-    return DOUBTFUL if is_computed or is_shifted or effects else SHOWN
+    doubts = (is_computed, is_cramped, is_squeezed, is_faint, is_shifted, effects)
+    return DOUBTFUL if any(doubts) else SHOWN
 
 
 def _opacity(value: str) -> float:
     length = _LENGTH.match(value)
     return float(length[1]) / (100 if length[2] == "%" else 1) if length else 1.0
+
+
+def _least(values: dict[str, str], names: tuple[str, ...]) -> float:
+    return min(_lengths(values, names), default=inf)
 
 
 def _lengths(values: dict[str, str], names: tuple[str, ...]) -> list[float]:

@@ -2,9 +2,11 @@
 
 from itertools import compress, count
 
+from spamnb.mail.html.elements import BLOCKS
 from spamnb.mail.html.markup import Tag, decoded
 from spamnb.mail.html.nesting import Nesting
 from spamnb.mail.html.styles import DOUBTFUL, HIDDEN, SHOWN
+from spamnb.mail.html.svg import UNDRAWN
 
 
 class Text:
@@ -51,11 +53,17 @@ class Text:
             return False
         for place in range(second, first, -1):
             edge = self._edges[place]
-            if edge.gap or (edge.is_block and sight == HIDDEN):
+            if edge.gap or (sight != SHOWN and edge.sight <= sight and self._would_be_block(place)):
                 return False
             if place < second and runs[place] and self._inside[place].sight <= sight:
                 return False
         return True
+
+    def _would_be_block(self, place: int) -> bool:
+        """Whether a tag's element is a block, or would be one if it were displayed."""
+        edge, name = self._edges[place], self._tags[place].name.lstrip("/")
+        is_apart = name in BLOCKS or edge.usual.region == UNDRAWN
+        return edge.is_block or (edge.usual.box == HIDDEN and is_apart)
 
     def _has_filler(self, first: int, second: int) -> bool:
         if not (self._runs[first][-1].isalpha() and self._runs[second][0].isalpha()):
