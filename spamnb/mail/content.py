@@ -152,8 +152,10 @@ class Content:
         data = part.texts()[0].encode(errors="replace") if reader == CALENDAR else part.data()
         outcome = read_confined(read, data, min(self._seconds_left, _SECONDS_A_DOCUMENT))
         self._seconds_left -= outcome.cpu_seconds
-        self.add_text("\n".join(passage.text for passage in outcome.passages).strip(), into)
-        self._add_links([link for passage in outcome.passages for link in passage.links], into)
+        for is_plain, texts in ((True, into), (False, self.less_sure(into))):
+            passages = [each for each in outcome.passages if each.is_plain == is_plain]
+            self.add_text("\n".join(passage.text for passage in passages).strip(), texts)
+            self._add_links([link for passage in passages for link in passage.links], texts)
         if not outcome.is_whole:
             markers.add("unread-part")
 

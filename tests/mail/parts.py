@@ -44,11 +44,12 @@ def pdf(drawing, link="https://cancel.example.org/"):
     )
 
 
-def docx(paragraphs, prologue="", link="https://cancel.example.org/"):
+def docx(paragraphs, prologue="", link="https://cancel.example.org/", styles=""):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:
         document = f'{prologue}<w:document xmlns:w="urn:w">{paragraphs}</w:document>'
         files.writestr("word/document.xml", document)
+        files.writestr("word/styles.xml", f'<w:styles xmlns:w="urn:w">{styles}</w:styles>')
         relationship = f'<Relationship Type="a/hyperlink" Target="{link}"/>'
         files.writestr("word/_rels/document.xml.rels", f"<All>{relationship}</All>")
     return archive.getvalue()

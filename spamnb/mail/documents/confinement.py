@@ -25,8 +25,8 @@ _MAX_ADDED_BYTES = 80 * 1024 * 1024
 _MAX_KEPT_BYTES = 20 * 1024 * 1024  # a child that has grown by more is replaced
 _STANDARD_STREAMS = 3
 _MAX_WAIT_SECONDS = 20  # for a child that is stuck without using the processor
-_MAX_CHARACTERS = 20_000
-_MAX_LINKS = 100
+_MAX_CHARACTERS = 100_000  # of plain text, and again of the rest
+_MAX_LINKS, _LONGEST_LINK = 100, 20_000
 _LEAST_CPU_SECONDS = 0.01  # the price of a child, however little it does
 
 
@@ -113,14 +113,15 @@ def _serve(read: Read, requests: int, answers: int) -> None:
 
 
 def _send_passages(passages: Iterator[Passage], outbox: BinaryIO) -> None:
-    characters_left, links_left = _MAX_CHARACTERS, _MAX_LINKS
-    for text, links in passages:
-        text, links = " ".join(text.split())[:characters_left], links[:links_left]
+    characters_left = {True: _MAX_CHARACTERS, False: _MAX_CHARACTERS}
+    links_left = _MAX_LINKS
+    for text, links, is_plain in passages:
+        text, links = " ".join(text.split())[: characters_left[is_plain]], links[:links_left]
         if text or links:
-            marshal.dump((text, [link[:_MAX_CHARACTERS] for link in links]), outbox)
-        characters_left -= len(text)
+            marshal.dump((text, [link[:_LONGEST_LINK] for link in links], is_plain), outbox)
+        characters_left[is_plain] -= len(text)
         links_left -= len(links)
-        if not characters_left:
+        if not characters_left[True]:
             break
 
 
