@@ -1,7 +1,6 @@
 """What a message's parts hold, with their text sorted by how surely a reader sees it."""
 
 import re
-from importlib import import_module
 
 from spamnb.mail.display import RIGHT_TO_LEFT_OVERRIDE, in_reading_order, without_armour
 from spamnb.mail.limits import MAX_TEXT_BYTES
@@ -139,6 +138,8 @@ class Content:
             self.disguises |= page.disguises
 
     def _read_document(self, part: Part, reader: str, into: list[str]) -> None:
+        from importlib import import_module  # the usual message need not wait for these
+
         from spamnb.mail.documents.confinement import read_confined
 
         is_shown = into is self.texts
