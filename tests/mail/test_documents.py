@@ -105,6 +105,7 @@ def _assert_only_bait_is_unsure(ending, data):
     "settings",
     [
         "<w:vanish/>",
+        "<w:textFill><w:noFill/></w:textFill>",
         '<w:color w:val="FEFEFE"/>',
         '<w:color w:val="000000" w:themeColor="background1"/>',
         '<w:sz w:val="2"/>',
@@ -120,6 +121,7 @@ def test_odd_runs_of_a_word_file_are_doubtful(settings):
         '<w:style w:styleId="unseen"><w:rPr><w:vanish/></w:rPr></w:style>'
     )
     usual = '<w:vanish w:val="0"/><w:color w:val="1F497D"/><w:sz w:val="22"/><w:shd w:fill="auto"/>'
+    usual += "<w:textOutline><w:noFill/></w:textOutline>"
     runs = _run("Ref") + _run("bait", settings) + _run("und waiting", usual)
     end_mark = "<w:pPr><w:rPr><w:vanish/></w:rPr></w:pPr>"
     _assert_only_bait_is_unsure("docx", docx(f"<w:p>{end_mark}{runs}</w:p>", styles=styles))

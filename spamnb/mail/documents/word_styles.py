@@ -39,8 +39,10 @@ class Styles:
         value = values.get("val", "")
         if name in ("pStyle", "rStyle", "basedOn"):
             return value in self._odd
-        if name in ("vanish", "specVanish", "noFill"):
+        if name in ("vanish", "specVanish"):
             return value not in _OFF
+        if name == "textFill":  # an effect, which may be transparent
+            return True
         if name == "color":
             is_paper = values.get("themeColor", "").startswith(("background", "light"))
             return is_paper or is_pale(read_colour(value.lower()))
