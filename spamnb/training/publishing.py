@@ -1,16 +1,17 @@
 """Derive the tables from the ledger, and put them where readers find them."""
 
 import os
-from collections.abc import Iterator, Sequence
+import sys
+from array import array
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import compress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from spamnb.errors import DamagedModelError, NewerModelError, NoModelError
 from spamnb.features import tokenizer
 from spamnb.ledger import bags, messages, rule, sent
 from spamnb.ledger.database import Ledger
-from spamnb.ledger.messages import Labelled
 from spamnb.ledger.opening import open_ledger
 from spamnb.private_files import STAGED, flush_to_disk, replacing
 from spamnb.scoring.facts import Facts
@@ -23,6 +24,16 @@ from spamnb.training.methods import DEFAULT_METHOD
 
 if TYPE_CHECKING:
     from spamnb.training.fitting import Fit
+
+
+class _Held(NamedTuple):
+    """The messages that go into the fit, in columns, which take a tenth of the memory of rows."""
+
+    ids: "array[int]"
+    labels: list[str | None]
+    vouched: list[bool]
+    corrections: dict[bytes, str]
+    """Labels by digest."""
 
 
 def intact_scorer(folder: str) -> Scorer | None:
@@ -50,10 +61,9 @@ def current_scorer(ledger: Ledger) -> Scorer | None:
 
 def refit(ledger: Ledger) -> Facts:
     """Fit on all that the ledger holds, and commit."""
-    held = _fitted_messages(ledger)
+    held = _held(ledger)
     fitted = _fit(ledger, held)
-    doubted = [] if fitted.set_aside is None else fitted.set_aside.tolist()
-    messages.note_set_aside(ledger, [each.id for each in compress(held, doubted)])
+    messages.note_set_aside(ledger, compress(held.ids, fitted.set_aside.tolist()))
     encoded = fitted.encoded(_rulings(ledger, held))
     tables = Tables.from_bytes(encoded)
     ledger.set_fact("published", {TABLES: tables.checksum})
@@ -66,7 +76,7 @@ def refit(ledger: Ledger) -> Facts:
 def fit_of(folder: str) -> "Fit":
     """The fit that `train` would publish. Nothing is written."""
     with open_ledger(folder, write=False) as ledger:
-        return _fit(ledger, _fitted_messages(ledger))
+        return _fit(ledger, _held(ledger))
 
 
 def refit_and_shred(ledger: Ledger) -> None:
@@ -98,11 +108,19 @@ def _files(scorer: Scorer) -> dict[str, Tables]:
     return {TABLES: scorer.tables} | ({OVERLAY: scorer.overlay} if scorer.overlay else {})
 
 
-def _fitted_messages(ledger: Ledger) -> list[Labelled]:
-    return [each for each in messages.labels(ledger) if each.label.state in rule.FITTED]
+def _held(ledger: Ledger) -> _Held:
+    held = _Held(array("q"), [], [], {})
+    for number, digest, (state, name, origin) in messages.labels(ledger):
+        if state in rule.FITTED:
+            held.ids.append(number)
+            held.labels.append(name and sys.intern(name))
+            held.vouched.append(origin != rule.FOLDER)
+            if name and origin == rule.CORRECTION:
+                held.corrections[digest] = name
+    return held
 
 
-def _fit(ledger: Ledger, held: Sequence[Labelled]) -> "Fit":
+def _fit(ledger: Ledger, held: _Held) -> "Fit":
     # NumPy and SciPy take longer to import than a run with nothing new takes in all.
     from spamnb.features.matrix import build_matrix
     from spamnb.training.fitting import fit
@@ -111,30 +129,25 @@ def _fit(ledger: Ledger, held: Sequence[Labelled]) -> "Fit":
     dates: list[float | None] = []
 
     def packed_bags() -> Iterator[bytes]:
-        for each in held:
-            bag = bags.bag_of(ledger, each.id)
+        for number in held.ids:
+            bag = bags.bag_of(ledger, number)
             dates.append(bag.date)
             yield bag.packed
 
     return fit(
         build_matrix(packed_bags(), counted=settings.method != DEFAULT_METHOD),
-        [each.label.name for each in held],
+        held.labels,
         settings,
-        [each.label.origin != rule.FOLDER for each in held],
+        held.vouched,
         dates,
     )
 
 
-def _rulings(ledger: Ledger, held: Sequence[Labelled]) -> Rulings:
-    corrections = {
-        digest: label.name
-        for _, digest, label in held
-        if label.name and label.origin == rule.CORRECTION
-    }
+def _rulings(ledger: Ledger, held: _Held) -> Rulings:
     senders = {entry: label for entry, (label, _) in ledger.fact("senders", {}).items() if label}
     # The other methods score exactly as in the textbooks.
     is_default = settings_in(ledger).method == DEFAULT_METHOD
-    return Rulings(corrections, senders, sent.correspondents(ledger) if is_default else ())
+    return Rulings(held.corrections, senders, sent.correspondents(ledger) if is_default else ())
 
 
 def _remove(ledger: Ledger, *names: str) -> None:

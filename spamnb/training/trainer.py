@@ -98,6 +98,10 @@ def train(
         folders.note_read_together(ledger)
         _remember(ledger, sources)
         unstamped = notices.newly_unstamped(ledger, intake.verdicts)
+        conflicts = list(map(intake.sources_of, outcome.conflicts))
+        unknown_order = list(map(intake.sources_of, outcome.unknown_order))
+        omissions = intake.omissions
+        del intake  # its list of places would add to the fit's memory
 
         scorer = current_scorer(ledger)
         if scorer and not scorer.overlay:
@@ -110,11 +114,11 @@ def train(
             sizes=sizes,
             states=labelling.states_in_this_run(ledger),
             outcome=outcome,
-            omissions=intake.omissions,
+            omissions=omissions,
             settings=settings,
             facts=facts,
-            conflicts=list(map(intake.sources_of, outcome.conflicts)),
-            unknown_order=list(map(intake.sources_of, outcome.unknown_order)),
+            conflicts=conflicts,
+            unknown_order=unknown_order,
             vanished=vanished,
             unstamped=unstamped,
             mostly_spam=notices.mostly_spam(ledger, sizes),
