@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from spamnb.errors import BadInputError
-from spamnb.stores.file_store import LEDGER_SUFFIX
 from spamnb.stores.roles import UNLABELLED
 from spamnb.stores.texts import labels
 from spamnb.stores.texts.options import TextOptions
@@ -41,7 +40,7 @@ class TextFolder(NamedTuple):
             for name in names:
                 path = os.path.join(directory, name)
                 # The model may lie here, and closing its ledger would end our lock.
-                if name.startswith(".") or name.endswith(LEDGER_SUFFIX) or not os.path.isfile(path):
+                if name.startswith(".") or name.endswith(".sqlite") or not os.path.isfile(path):
                     skipped["hidden or special file"] += 1
                 else:
                     yield path
