@@ -9,7 +9,6 @@ the probability that went to wrong classes (discriminative frequency estimation)
     weight(token, class) = scale(token) × log(count(token, class) / count(token, ham))
 """
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -42,9 +41,8 @@ class Messages:
         self.labels, self._lengths, self._sizes = labels, lengths, np.diff(matrix.indptr)
         self.table_shape = max(int(labels.max()), SPAM) + 1, matrix.shape[1]
         """A row a class and a column a token."""
-        # Joining views takes a tenth of the time that SciPy needs to pick a few rows.
-        columns, self._column_type = matrix.indices.data, matrix.indices.dtype
-        self._rows = [columns[start:end] for start, end in pairwise(matrix.indptr.tolist())]
+        self._columns, self._column_type = matrix.indices.data, matrix.indices.dtype
+        self._starts = matrix.indptr
 
     def totals(self, amounts: NDArray[Any]) -> Table:
         """By class and token, the sum of the amounts of the messages that hold it."""
@@ -64,7 +62,9 @@ class Messages:
         return balanced_scores(weights, self._tokens(rows), self._sizes[rows], self._lengths[rows])
 
     def _tokens(self, rows: Labels) -> Labels:
-        joined = b"".join(map(self._rows.__getitem__, rows.tolist()))
+        # Joining views is several times as fast as having SciPy pick a few rows.
+        spans = zip(self._starts[rows].tolist(), self._starts[rows + 1].tolist(), strict=True)
+        joined = b"".join([self._columns[start:end] for start, end in spans])
         return np.frombuffer(joined, self._column_type).astype(np.intp)
 
 
