@@ -13,6 +13,7 @@ from benchmarks.measure import Job, medians
 from benchmarks.report import duration, megabytes, outcome, print_table
 
 MESSAGES = 50_000
+UIDS_A_COMMAND = 1000
 MOST_MEMORY = 300e6
 FEWEST_MESSAGES_A_ROUND_TRIP = 20
 
@@ -79,7 +80,9 @@ def _filled(server: Any, mail: MailSet, spam_folder: str) -> Any:
     with account.client() as client:
         for _, _, name in client.list_folders():
             client.select_folder(name)
-            client.fetch(client.search(), ["RFC822.SIZE", "INTERNALDATE"])
+            uids = client.search()
+            for start in range(0, len(uids), UIDS_A_COMMAND):
+                client.fetch(uids[start : start + UIDS_A_COMMAND], ["RFC822.SIZE", "INTERNALDATE"])
     return account
 
 
