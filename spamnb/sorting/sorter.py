@@ -22,7 +22,9 @@ from spamnb.training import own_moves
 
 Batch = dict[Place, Scored]
 
-_MESSAGES_A_MOVE = 250
+_LEAST_MESSAGES_A_MOVE = 250
+# Each move has a server go through both folders whole, so a larger Inbox gets larger moves.
+_MOST_MOVES_A_RUN = 10
 # Moves that a killed run made lie among the newest in Junk, under what has arrived since.
 _MOST_JUNKED_SINCE_A_KILL = 1000
 
@@ -80,12 +82,13 @@ class Sorter:
     ) -> Iterator[Batch]:
         """`leave` hears of each message that is to stay in the Inbox."""
         batch: Batch = {}
+        full = max(_LEAST_MESSAGES_A_MOVE, len(places) // _MOST_MOVES_A_RUN)
         for place, result in self._read(self._if_spam, places):
             if isinstance(result, Scored) and not self._is_settled(result):
                 batch[place] = result
             elif not (isinstance(result, Skipped) and result.try_again):
                 leave(place)
-            if len(batch) == _MESSAGES_A_MOVE:
+            if len(batch) == full:
                 yield batch
                 batch = {}
         if batch:
