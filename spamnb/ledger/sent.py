@@ -4,12 +4,16 @@ from collections.abc import Iterator, Sequence
 from struct import Struct
 
 from spamnb.ledger.database import Ledger, checksum
+from spamnb.ledger.messages import find
+from spamnb.ledger.rule import FORGET
 
 _KEY = Struct("<Q")
 
 
 def add(ledger: Ledger, digest: bytes, keys: Sequence[int]) -> bool:
-    """The sender's key comes first. Says whether the message is new."""
+    """The sender's key comes first. Says whether it was added: not if known, or forgotten."""
+    if (entry := find(ledger, digest)) and entry.history.said == FORGET:
+        return False
     addresses = b"".join(map(_KEY.pack, keys))
     row = digest, addresses, checksum(addresses)
     return bool(ledger.execute("INSERT OR IGNORE INTO sent VALUES (?, ?, ?)", row).rowcount)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from spamnb.ledger.rule import DAY
 from spamnb.mail.identity import digest
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.scorer import Scorer
@@ -19,7 +20,6 @@ from spamnb.training import own_moves
 JUNKED, BORDERLINE, SET_ASIDE = "junked", "borderline", "set-aside"
 
 _BORDER_WIDTH = 5.0  # in log-odds, below the threshold
-_DAY_SECONDS = 24 * 60 * 60
 
 
 class Doubt(NamedTuple):
@@ -36,7 +36,7 @@ class Doubter:
     def __init__(self, model: str, scorer: Scorer, account: str | None, days: int) -> None:
         """`account` is the address under which `sort` notes its moves."""
         self._model, self._scorer = model, scorer
-        self._since = time.time() - days * _DAY_SECONDS
+        self._since = time.time() - days * DAY
         self._set_aside = own_moves.set_aside(model)
         self._moved = own_moves.moved_since(model, account, self._since) if account else set()
 

@@ -106,9 +106,10 @@ class Sorter:
         return self._settled[delivery]
 
     def _junk(self, batch: Batch) -> Batch:
-        own_moves.note_moves(self._model, self._account.address, _received(batch), self._run)
+        received = _received(batch)
+        own_moves.note_moves(self._model, self._account.address, received, self._run)
         moved = {place: batch[place] for place in self._account.move(list(batch), to_junk=True)}
-        self._confirm(noted=_received(batch).keys(), moved=_received(moved).keys())
+        self._confirm(noted=received.keys(), moved=_received(moved).keys())
         return moved
 
     def _recover(self) -> None:

@@ -57,10 +57,9 @@ def _line(fields: dict[str, Any]) -> bytes:
 def _merge(ledger: Ledger, record: Record | SentRecord) -> bool:
     """Says whether the model changed."""
     digest = messages.present_digest(ledger, record.digest)
-    own = messages.find(ledger, digest)
     if isinstance(record, SentRecord):
-        is_forgotten = own and own.history.said == rule.FORGET
-        return not is_forgotten and sent.add(ledger, digest, record.addresses)
+        return sent.add(ledger, digest, record.addresses)
+    own = messages.find(ledger, digest)
     history = rule.merged(own.history, record.history) if own else record.history
     entry = own or messages.find_or_add(ledger, digest)
     if history.said == rule.FORGET:

@@ -125,9 +125,7 @@ class Intake:
     def _record(self, place: int, example: Example) -> None:
         ledger = self._ledger
         if example.standing.sent:
-            known = messages.find(ledger, example.digest)
-            is_forgotten = known and known.history.said == rule.FORGET
-            if not is_forgotten and sent.add(ledger, example.digest, example.addresses):
+            if sent.add(ledger, example.digest, example.addresses):
                 ledger.ask_for_refit()
             return
         entry = entry_for(ledger, example)
