@@ -35,25 +35,17 @@ def pack(bag: Bag) -> bytes:
     # NumPy is thrice as quick, but too large to load for the few messages of a correction.
     if "numpy" not in sys.modules:
         return pack_counts(Counter(token_keys(tokens)), bag.measurements)
-    import numpy as np
+    from spamnb.features.key_arrays import packed_keys_and_repeats
 
-    keys = np.fromiter(map(xxh3_64_intdigest, tokens), "<u8", len(tokens))
-    keys &= KEY_MASK
-    keys.sort()
-    is_edge = np.ones(len(keys) + 1, bool)
-    np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
-    edges = is_edge.nonzero()[0]
-    counts = edges[1:] - edges[:-1]
-    places = (counts > 1).nonzero()[0]
-    repeats = (places | counts[places] << 16).astype("<u4")
-    return _packed(bag.measurements, keys[edges[:-1]].tobytes(), repeats.tobytes())
+    return _packed(bag.measurements, *packed_keys_and_repeats(tokens))
 
 
 def pack_counts(counts: Mapping[int, int], measurements: Measurements) -> bytes:
     """From each key's count."""
     keys = sorted(counts)
     repeats = [REPEAT.pack(place, counts[key]) for place, key in enumerate(keys) if counts[key] > 1]
-    return _packed(measurements, struct.pack(f"<{len(keys)}Q", *keys), b"".join(repeats))
+    packed_keys = [key.to_bytes(KEY_BYTES, "little") for key in keys]
+    return _packed(measurements, b"".join(packed_keys), b"".join(repeats))
 
 
 def unpack_counts(packed: bytes) -> tuple[Counter[int], Measurements]:
@@ -72,9 +64,5 @@ def preference(packed: bytes) -> tuple[int, bytes]:
     return len(packed), packed
 
 
-def _packed(measurements: Measurements, wide_keys: bytes, repeats: bytes) -> bytes:
-    """`wide_keys` has eight bytes for each, of which the last two are zero."""
-    keys = bytearray(wide_keys)
-    del keys[7::8]
-    del keys[6::7]
+def _packed(measurements: Measurements, keys: bytes, repeats: bytes) -> bytes:
     return b"".join((HEAD.pack(*measurements, len(keys) // KEY_BYTES), keys, repeats))

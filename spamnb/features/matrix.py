@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from spamnb.features.key_arrays import Keys
 from spamnb.features.keys import HEAD, KEY_BYTES, KEY_MASK, REPEAT, token_key
 from spamnb.features.measurements import NAMES
-from spamnb.features.vocabulary import Keys, Numbers, Vocabulary
+from spamnb.features.vocabulary import Numbers, Vocabulary
 
 # Small enough to stay in the processor's cache.
 _BLOCK_MESSAGES, _BLOCK_CELLS = 256, 1 << 16

@@ -6,8 +6,7 @@ from itertools import chain, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from spamnb.features.keys import token_key
-from spamnb.features.vocabulary import Keys
+from spamnb.features.key_arrays import Keys, key_array
 
 _BLOCK_MESSAGES = 512
 
@@ -19,7 +18,7 @@ def is_key(name: str) -> bool:
 
 def places_of(keys: Keys, tokens: Iterable[bytes]) -> NDArray[np.intp]:
     """Where each token's key is among `keys`, which rise, or -1."""
-    wanted = np.fromiter(map(token_key, tokens), np.uint64)
+    wanted = key_array(tokens)
     if not len(keys):
         return np.full(len(wanted), -1)
     places = keys.searchsorted(wanted).clip(max=len(keys) - 1)

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Keys = NDArray[np.uint64]
+from spamnb.features.key_arrays import Keys
+
 Numbers = NDArray[np.int32]
 
 _FIRST_SLOTS = 1 << 16

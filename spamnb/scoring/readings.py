@@ -5,11 +5,10 @@ spam, so doubtful and hidden text never count towards ham.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, compress
+from itertools import accumulate
 from typing import NamedTuple
 
 from spamnb.bayes import weighting
-from spamnb.features.keys import token_keys
 from spamnb.features.measurements import NAMES
 from spamnb.features.tokenizer import FIRST_WORDS, Bag
 from spamnb.scoring.verdict import spam_log_odds
@@ -50,69 +49,69 @@ class Reading:
 
 class _Witness(NamedTuple):
     marks: list[bytes]
-    keys: list[int]
     handicap: float
 
 
 def best_reading(weights: Weights, bag: Bag) -> Reading:
     tokens = bag.tokens()
-    keys = token_keys(tokens)
-    whole = Reading(tokens, weights.scores(keys))
+    whole = Reading(tokens, weights.scores(tokens))
     others: list[Reading] = []
     may_mislead = bag.doubtful or bag.hidden or len(bag.words) >= _LEAST_PADDED_WORDS
     if may_mislead and whole.log_odds < _PLAINLY_SPAM:
-        others += [
-            each for each in _other_readings(weights, bag, keys) if each.log_odds > _LIKE_SPAM
-        ]
+        others += [each for each in _other_readings(weights, bag) if each.log_odds > _LIKE_SPAM]
     if weights.weighting == weighting.SCALED and len(bag.words) >= FIRST_WORDS:
         for end in (bag.words[:_END_WORDS], bag.words[-_END_WORDS:]):
-            scores = weights.scores(token_keys(bag.marks + end))
+            scores = weights.scores(bag.marks + end)
             others.append(Reading(bag.marks + end, scores, _END_HANDICAP))
-    return max([whole, *others], key=lambda reading: reading.log_odds)
+    return max([whole, *others], key=lambda reading: reading.log_odds) if others else whole
 
 
-def _other_readings(weights: Weights, bag: Bag, keys: list[int]) -> Iterator[Reading]:
-    """The whole with each unsure text, then a passage of each text. `keys` are the whole's."""
-    marks, words = keys[: len(bag.marks)], keys[len(bag.marks) :]
+def _other_readings(weights: Weights, bag: Bag) -> Iterator[Reading]:
+    """The whole with each unsure text, then a passage of each text."""
     spam_weights = weights.columns[0]
-    texts = [(unsure, token_keys(unsure)) for unsure in (bag.doubtful, bag.hidden) if unsure]
-    for unsure, unsure_keys in texts:
-        if sum(spam_weights.values(set(unsure_keys))) > 0:
-            yield Reading([*bag.tokens(), *unsure], weights.scores(keys + unsure_keys))
+    texts = [unsure for unsure in (bag.doubtful, bag.hidden) if unsure]
+    for unsure in texts:
+        _, towards_spam, _ = spam_weights.totals(unsure)
+        if towards_spam > 0:
+            tokens = [*bag.tokens(), *unsure]
+            yield Reading(tokens, weights.scores(tokens))
     # Under other weightings, a passage's score is not on the scale of a whole text's.
     if weights.weighting != weighting.BALANCED:
         return
     # Few tokens score near the bias, which in a model with little spam looks like spam by itself.
     lean = max(weights.bias[0] - _LIKE_SPAM, 0.0)
-    if len(words) >= _LEAST_PADDED_WORDS:
-        texts.append((bag.words, words))
-    for witness in _witnesses(weights, bag, marks):
-        if spam_log_odds(weights.scores(witness.keys)) <= _LIKE_SPAM + lean:
-            continue
-        for text, text_keys in texts:
-            passage = _spammiest_passage(spam_weights.values(text_keys))
-            scores = weights.scores(witness.keys + text_keys[passage])
+    if len(bag.words) >= _LEAST_PADDED_WORDS:
+        texts.append(bag.words)
+    witnesses = [
+        witness
+        for witness in _witnesses(weights, bag)
+        if spam_log_odds(weights.scores(witness.marks)) > _LIKE_SPAM + lean
+    ]
+    for text in texts if witnesses else ():
+        passage = text[_spammiest_passage(spam_weights.token_values(text))]
+        for witness in witnesses:
+            tokens = [*witness.marks, *passage]
             handicap = _handicap(bag, text) + witness.handicap + lean
-            yield Reading([*witness.marks, *text[passage]], scores, handicap)
+            yield Reading(tokens, weights.scores(tokens), handicap)
 
 
-def _witnesses(weights: Weights, bag: Bag, keys: list[int]) -> Iterator[_Witness]:
-    """The sets of marks that may bear a passage out, if they look like spam. `keys` are the marks'.
+def _witnesses(weights: Weights, bag: Bag) -> Iterator[_Witness]:
+    """The sets of marks that may bear a passage out, if they look like spam.
 
     One is all of them. Padding can bring links and shapes of its own, so the other lacks those,
     but for the hosts that lean to spam.
     """
     if len(bag.words) < _LEAST_PADDED_WORDS:
-        yield _Witness(bag.marks, keys, 0.0)
+        yield _Witness(bag.marks, 0.0)
         return
-    firm = [not mark.startswith(_SWAYED_BY_PADDING) for mark in bag.marks]
-    if spam_log_odds(weights.scores(list(compress(keys, firm)))) < _PLAINLY_HAM:
+    firm = [mark for mark in bag.marks if not mark.startswith(_SWAYED_BY_PADDING)]
+    if spam_log_odds(weights.scores(firm)) < _PLAINLY_HAM:
         return
-    yield _Witness(bag.marks, keys, 0.0)
-    marks = zip(firm, bag.marks, weights.columns[0].values(keys), strict=True)
-    kept = [is_firm or (weight > 0 and mark.startswith(b"url:")) for is_firm, mark, weight in marks]
+    yield _Witness(bag.marks, 0.0)
+    hosts = [mark for mark in bag.marks if mark.startswith(b"url:")]
+    leans = zip(hosts, weights.columns[0].token_values(hosts), strict=True)
     doubt = _OWN_LINKS_HANDICAP if b"same-domain:links" in bag.marks else _LINKS_HANDICAP
-    yield _Witness(list(compress(bag.marks, kept)), list(compress(keys, kept)), doubt)
+    yield _Witness(firm + [host for host, weight in leans if weight > 0], doubt)
 
 
 def _handicap(bag: Bag, text: Sequence[bytes]) -> float:

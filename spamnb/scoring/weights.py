@@ -1,19 +1,15 @@
 """The sum of one weight a token, for each class."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
-from itertools import repeat
+from collections.abc import Mapping, Sequence
 from math import hypot, log
-from operator import mul
+from operator import add, mul
 
 from spamnb.bayes import weighting
-from spamnb.scoring.columns import Column
+from spamnb.features.keys import token_keys
+from spamnb.scoring.columns import Column, Totals
 from spamnb.scoring.facts import Facts
 from spamnb.scoring.tables import Tables
-
-# The tokens whose weights are added up, their values if these differ, a factor for the sum, and
-# the weights for each class but ham.
-_Terms = tuple[Collection[int], list[float] | None, float, list[Iterable[float]]]
 
 
 class Weights:
@@ -22,6 +18,7 @@ class Weights:
     def __init__(self, facts: Facts, tables: Tables, overlay: Tables | None) -> None:
         self.weighting, self.bias = facts.weighting, facts.bias
         self._slope = facts.slope
+        self._counts_repeats = self.weighting in (weighting.COUNTS, weighting.TFIDF)
         sources = [overlay, tables] if overlay else [tables]
         self.columns = [Column(index, sources) for index in range(len(self.bias))]
         """For each class but ham."""
@@ -29,43 +26,50 @@ class Weights:
         """How many learned messages hold each token."""
         self._idf = Column(len(self.bias) + 1, [tables])
 
-    def scores(self, keys: list[int]) -> list[float]:
+    def scores(self, tokens: Sequence[bytes]) -> list[float]:
         """Each class's score for a message with these tokens, which may repeat."""
-        _, values, factor, by_class = self._terms(keys)
-        scores = [0.0]
-        for weights, bias in zip(by_class, self.bias, strict=True):
-            scores.append(bias + factor * sum(map(mul, weights, values) if values else weights))
-        return scores
+        if self._counts_repeats:
+            return self.key_scores(token_keys(tokens))
+        return self._scores_from([column.totals(tokens) for column in self.columns])
 
-    def values(self, keys: list[int]) -> dict[int, float]:
+    def key_scores(self, keys: list[int]) -> list[float]:
+        """The same from each `token_key`."""
+        if not self._counts_repeats:
+            return self._scores_from([column.key_totals(keys) for column in self.columns])
+        values = self.values(keys)
+        sums = [sum(map(mul, column.values(values), values.values())) for column in self.columns]
+        return [0.0, *map(add, self.bias, sums)]
+
+    def values(self, keys: list[int]) -> Mapping[int, float]:
         """What `scores` multiplies each token's weight by."""
-        found = dict.fromkeys(keys, 0.0)
-        terms, values, factor, _ = self._terms(keys)
-        for key, value in zip(terms, values or repeat(1.0), strict=False):
-            found[key] += factor * value
-        return found
+        if not self._counts_repeats:
+            factor = self._factor([column.key_totals(keys) for column in self.columns])
+            return dict.fromkeys(keys, factor)
+        counts = Counter(keys)
+        if self.weighting == weighting.COUNTS:
+            return counts
+        pairs = zip(counts.values(), self._idf.values(counts), strict=True)
+        values = [(1 + log(count)) * idf for count, idf in pairs]
+        length = hypot(*values) or 1.0
+        return {key: value / length for key, value in zip(counts, values, strict=True)}
 
     def against(self, rival: int, key: int) -> float:
         """A token's weight for spam against the class with the number `rival`."""
         return self.columns[0][key] - (self.columns[rival - 1][key] if rival else 0.0)
 
-    def _terms(self, keys: list[int]) -> _Terms:
-        if self.weighting == weighting.COUNTS:
-            return keys, None, 1.0, self._weights(keys)
-        if self.weighting == weighting.TFIDF:
-            counts = Counter(keys)
-            pairs = zip(counts.values(), self._idf.values(counts), strict=True)
-            values = [(1 + log(count)) * idf for count, idf in pairs]
-            return counts, values, 1 / (hypot(*values) or 1.0), self._weights(counts)
-        present = set(keys)
-        by_class, factor = self._weights(present), 1.0
+    def _scores_from(self, by_class: list[Totals]) -> list[float]:
+        factor, scores = self._factor(by_class), [0.0]
+        for bias, (_, total, _) in zip(self.bias, by_class, strict=True):
+            scores.append(bias + factor * total)
+        return scores
+
+    def _factor(self, by_class: list[Totals]) -> float:
+        """What every weight is multiplied by, where a token is only there or not."""
+        distinct_tokens = by_class[0][0]
         if self.weighting == weighting.BALANCED:
             # The factor is defined on the weights from before the calibration multiplied them.
-            evidence = sum(sum(map(abs, weights)) for weights in by_class) / self._slope
-            factor = weighting.balance_factor(evidence / len(by_class), len(present))
-        elif self.weighting == weighting.SCALED:
-            factor = weighting.length_factor(len(present))
-        return present, None, factor, by_class
-
-    def _weights(self, keys: Collection[int]) -> list[Iterable[float]]:
-        return [column.values(keys) for column in self.columns]
+            evidence = sum([unsigned for _, _, unsigned in by_class]) / self._slope
+            return float(weighting.balance_factor(evidence / len(by_class), distinct_tokens))
+        if self.weighting == weighting.SCALED:
+            return weighting.length_factor(distinct_tokens)
+        return 1.0

@@ -51,7 +51,7 @@ class Overlay:
         wanted = scorer.classes.index(label)
         # A token's value may depend on the weights, so one move can fall short.
         for least in (_LEAST_STEP, *[0.0] * _FURTHER_MOVES):
-            step = max(scorer.step_towards(wanted, weights.scores(keys)), least)
+            step = max(scorer.step_towards(wanted, weights.key_scores(keys)), least)
             if step < _NEGLIGIBLE_STEP:
                 break
             self._move(keys, wanted, step)

@@ -9,9 +9,9 @@ import numpy as np
 from spamnb.bayes.base import SPAM, Floats, log_prior
 from spamnb.bayes.word_tables import WordTables
 from spamnb.errors import BadInputError, MissingInputError, UsageError
+from spamnb.features.key_arrays import Keys
 from spamnb.features.names import names_of, places_of
 from spamnb.features.tokenizer import tokenize
-from spamnb.features.vocabulary import Keys
 from spamnb.features.words import as_token
 from spamnb.mail.message import Message
 from spamnb.parallel.workers import Workers
@@ -143,7 +143,7 @@ def _weights(scorer: Scorer) -> _Numbers:
     if scorer.overlay:
         corrected, steps = keyed_rows(scorer.overlay)
         keys = np.union1d(keys, corrected[(steps % 1).any(axis=1)])
-    rows = [np.zeros(len(keys)), *(column.load()(keys) for column in weights.columns)]
+    rows = [np.zeros(len(keys)), *(column.load().at(keys) for column in weights.columns)]
     return _Numbers(
         keys, log_prior(np.diag(facts.messages).astype(float), facts.prior), np.array(rows)
     )
