@@ -22,8 +22,9 @@ _FOOTER_WORDS, _MAX_WORDS = 60, 600
 _SIGNING_HABIT = re.compile(r"(?:^|;)([ach]=[!-:<-~]+)")
 
 # A word between the punctuation of a link, as "https" and "unsubscribe" but not "tk" in "tk8Xw".
-_LINK_WORD = re.compile(r"(?<![a-z0-9])[a-z]{1,11}(?![a-z0-9])")
-_LINK_HOST = re.compile(r"://[^/ ]*")
+_LONGEST_LINK_WORD = 11
+_TO_LINK_WORDS = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256))
+_LINK_HOST = re.compile(rb"://[^/ ]*")
 
 
 class _Sender(NamedTuple):
@@ -98,11 +99,13 @@ def _brand_tokens(sender: _Sender, subject: str, words: list[bytes]) -> list[byt
 def _link_tokens(sender: _Sender, message: Message) -> list[bytes]:
     """The words in links and images, which mark the program that made them, on any host."""
     addresses = message.links[:_MAX_ADDRESSES] + message.images[:_MAX_ADDRESSES]
-    text = " ".join([address[:_MAX_ADDRESS] for address in addresses]).lower()
-    found = dict.fromkeys(_LINK_WORD.findall(_LINK_HOST.sub(" ", text)))
-    tokens = prefixed(b"link-word:", map(str.encode, found))
+    starts = " ".join([address[:_MAX_ADDRESS] for address in addresses])
+    text = starts.lower().encode(errors="replace")
+    pieces = _LINK_HOST.sub(b" ", text).translate(_TO_LINK_WORDS).split()
+    found = dict.fromkeys(filter(bytes.isalpha, pieces))
+    tokens = [b"link-word:" + word for word in found if len(word) <= _LONGEST_LINK_WORD]
     if sender.name_words:
-        named = any(map(text.encode(errors="replace").__contains__, sender.name_words))
+        named = any(map(text.__contains__, sender.name_words))
         tokens.append(b"name-in-links:" + _yes_or_no(named))
     return tokens
 

@@ -162,11 +162,17 @@ def _as_sent(raw: bytes) -> bytes:
         raw = text.encode()
     raw = raw.removeprefix(codecs.BOM_UTF8).lstrip()
     if b"\r" in raw:
-        # Bare CRs end lines only in a file with no LF: elsewhere they may be half a UTF-16 letter.
-        raw = raw.replace(b"\r\n" if b"\n" in raw else b"\r", b"\n")
+        raw = _in_lf_lines(raw)
     if raw.startswith((b"From ", b">From ")) and not raw[5:80].lstrip().startswith(b":"):
         raw = raw.partition(b"\n")[2].lstrip()
     return raw.rstrip(b"\n")
+
+
+def _in_lf_lines(raw: bytes) -> bytes:
+    if not re.search(rb"\r(?!\n)", raw):  # as from any IMAP server; one byte is quickest to drop
+        return raw.replace(b"\r", b"")
+    # Bare CRs end lines only in a file with no LF: elsewhere they may be half a UTF-16 letter.
+    return raw.replace(b"\r\n" if b"\n" in raw else b"\r", b"\n")
 
 
 def _delimiter_of(multipart: Part) -> bytes:

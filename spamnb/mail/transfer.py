@@ -18,8 +18,10 @@ def transfer_readings(content: bytes, encoding: str) -> list[bytes]:
     if "base64" in encoding:
         return _base64_readings(content)
     if "quoted" in encoding:
-        # Relays may pad a line after its soft break.
-        return [binascii.a2b_qp(re.sub(rb"=[ \t]++\n", b"", content))]
+        # Relays may pad a line after its soft break. Line ends are quicker to seek than "=".
+        if re.search(rb"\n(?<=[ \t]\n)", content):
+            content = re.sub(rb"=[ \t]++\n", b"", content)
+        return [binascii.a2b_qp(content)]
     if "uue" in encoding:
         return [_from_uuencoding(content) or content]
     return [content]

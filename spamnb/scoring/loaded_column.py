@@ -39,7 +39,9 @@ class LoadedColumn:
         places = self._firsts.take((wanted >> self._shift).view(np.int64)).astype(np.intp)
         later = (self._keys.take(places) < wanted).nonzero()[0]
         places[later] = self._keys.searchsorted(wanted[later])
-        return self._values.take(places) * (self._keys.take(places) == wanted)
+        values: NDArray[np.float64] = self._values.take(places)
+        values[self._keys.take(places) != wanted] = 0
+        return values
 
     def values(self, keys: Collection[int]) -> list[float]:
         found: list[float] = self.at(np.fromiter(keys, np.uint64, len(keys))).tolist()

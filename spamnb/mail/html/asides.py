@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spamnb.mail.html.elements import COMMENT, RAW_TEXT
-from spamnb.mail.html.markup import Markup, Tag, decoded, without_tags
+from spamnb.mail.html.markup import Outline, Tag, decoded, without_tags
 from spamnb.mail.html.memo import Memo
 
 _ADDRESS = re.compile(r"""(?:href|HREF|action)\s*+=\s*+["']?([^\s"'>]++)""")
@@ -40,21 +40,21 @@ def _read_conditional(comment: str) -> Aside | None:
     return aside if aside.text or aside.links else None
 
 
-_CONDITIONAL_COMMENTS = Memo(_read_conditional, most_bytes=2_000_000)
+_CONDITIONAL_COMMENTS = Memo(_read_conditional)
 
 
-def asides(markup: Markup) -> Iterator[Aside]:
+def asides(outline: Outline) -> Iterator[Aside]:
     """All the rest, such as a form's values and what follows a comment that is never closed."""
-    named, places = markup.named, markup.places
-    sources = [markup.uncut]
+    named, places = outline.named, outline.places
+    sources = []
     if places["iframe"]:
         sources += [tag.value("srcdoc") for tag in named("iframe")]
     # Some mail programs end a comment that is never closed at the next ">".
-    if (last := markup.tags[-1].source).startswith("!--") and not last.endswith(("--", "--!")):
+    if (last := outline.tags[-1].source).startswith("!--") and not last.endswith(("--", "--!")):
         sources.append(last.partition(">")[2].replace("<!--", "<!"))
     yield from map(rough_reading, filter(None, sources))
     if places["svg"] or places["math"] or places["select"]:
-        yield from _foreign_asides(markup)
+        yield from _foreign_asides(outline)
     for name in filter(places.get, ("textarea", "xmp", "plaintext")):
         yield Aside(decoded(" ".join(tag.content() for tag in named(name))).strip(), [])
     if places["input"]:
@@ -62,11 +62,11 @@ def asides(markup: Markup) -> Iterator[Aside]:
         yield Aside(" ".join(tag.value("value") for tag in shown).strip(), [])
 
 
-def _foreign_asides(markup: Markup) -> Iterator[Aside]:
+def _foreign_asides(outline: Outline) -> Iterator[Aside]:
     """Inside SVG and the like, CDATA is text, <style/> is empty and <style> may hold elements."""
-    raw = [tag for name in RAW_TEXT for tag in markup.named(name)]
+    raw = [tag for name in RAW_TEXT for tag in outline.named(name)]
     sources = [tag.content() for tag in raw if "<" in tag.content() or "/>" in tag.source]
     yield rough_reading(" ".join(sources))
-    comments = [tag.source for tag in markup.named(COMMENT)]
+    comments = [tag.source for tag in outline.named(COMMENT)]
     texts = [each.removeprefix(_CDATA) for each in comments if each.startswith(_CDATA)]
     yield Aside(" ".join(texts), [])

@@ -6,8 +6,8 @@ from itertools import islice
 from spamnb.mail.html import svg
 from spamnb.mail.html.colours import LINK_BLUE
 from spamnb.mail.html.elements import BLOCKS
-from spamnb.mail.html.markup import Markup, Tag
-from spamnb.mail.html.memo import Memo
+from spamnb.mail.html.markup import Outline, Tag
+from spamnb.mail.html.memo import BUDGET, Memo
 from spamnb.mail.html.sheets import Rule, Sheet
 from spamnb.mail.html.styles import DECLARATIONS, Declarations, Pairs, Style, plain_css, style_of
 
@@ -85,16 +85,16 @@ class Cascade(dict[Tag, Styling]):
 
     def __init__(self, css: str) -> None:
         self.sheet = Sheet(css)
-        _CASCADES.bytes += _BYTES_A_RULE * self.sheet.rule_count
+        BUDGET.spent += _BYTES_A_RULE * self.sheet.rule_count
 
     def __missing__(self, tag: Tag) -> Styling:
-        _CASCADES.bytes += _BYTES_A_STYLING + (tag.bytes + len(tag.source) if tag.attributes else 0)
+        BUDGET.spent += _BYTES_A_STYLING
         styling = self[tag] = _cascade(tag, self.sheet)
         return styling
 
-    def stylings(self, markup: Markup) -> list[Styling]:
+    def stylings(self, outline: Outline) -> list[Styling]:
         """The styling of each of a page's tags."""
-        tags = markup.tags
+        tags = outline.tags
         if len(tags) <= _MOST_STYLED_TAGS:
             found = list(map(self.__getitem__, tags))
         else:
@@ -102,7 +102,7 @@ class Cascade(dict[Tag, Styling]):
             styled = set(islice(first, _MOST_STYLED_TAGS))
             found = [self[tag] if tag.source in styled else _UNKNOWN for tag in tags]
         followers = [
-            place + 1 for name in sorted(self.sheet.followed) for place in markup.places[name]
+            place + 1 for name in sorted(self.sheet.followed) for place in outline.places[name]
         ]
         for place in followers[:_MOST_STYLED_TAGS]:
             if place < len(tags):
@@ -110,12 +110,7 @@ class Cascade(dict[Tag, Styling]):
         return found
 
 
-_CASCADES = Memo(Cascade, most_bytes=24_000_000)
-
-
-def cascade_of(css: str) -> Cascade:
-    _CASCADES.trim()
-    return _CASCADES[css]
+CASCADES = Memo(Cascade)
 
 
 def _cascade(tag: Tag, sheet: Sheet, follows: str = "") -> Styling:

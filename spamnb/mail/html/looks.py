@@ -11,9 +11,11 @@ from typing import NamedTuple
 from spamnb.mail.html import svg
 from spamnb.mail.html.cascade import Styling
 from spamnb.mail.html.colours import BLACK, PICTURE, UNREADABLE, WHITE, Colour, blends
+from spamnb.mail.html.memo import BUDGET
 from spamnb.mail.html.styles import DOUBTFUL, HIDDEN, SHOWN, USUAL_FONT_PIXELS, Style
 
 _SMALLEST_LEGIBLE_PIXELS = 3
+_BYTES_A_STEP = 500
 
 
 class Ink(NamedTuple):
@@ -50,14 +52,15 @@ class Looks:
     """The looks that have been met, each as one object that leads to its children."""
 
     def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         self._known: dict[tuple[Ink, Ink, int, bool], Look] = {}
-        self.size = 0
-        """How many steps from parent to child, and rules for them, it keeps alive."""
         self.blank_page = Look(Ink(), Ink(), 0, is_block=True)
         self.unknown = Look(Ink(DOUBTFUL), Ink(DOUBTFUL), 0, is_block=True)
 
     def work_out(self, parent: Look, styling: Styling) -> Look:
-        self.size += 1 + len(styling.rules)
+        BUDGET.spent += _BYTES_A_STEP
         usual_style, unusual_style = styling.styles(parent.names)
         usual = _restyled(parent.usual, usual_style, styling.svg_role)
         if usual_style.has_picture:

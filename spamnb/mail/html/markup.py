@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from html import unescape
 
 from spamnb.mail.html.elements import COMMENT, EMPTY, RAW_TEXT, ending
-from spamnb.mail.html.memo import Memo
+from spamnb.mail.html.memo import BUDGET, Memo
 
 # Python's \s takes in more than HTML's white space, and any difference could hide text from us.
 _SPACE = r"\t\n\f\r\ "
@@ -50,16 +51,7 @@ _LEADING_ZEROS = r"(&#[xX]?)0{4,}"
 class Tag:
     """A start tag, an end tag (whose name starts with "/"), a comment, or a raw-text element."""
 
-    __slots__ = (
-        "attributes",
-        "bytes",
-        "end_name",
-        "ending",
-        "is_empty",
-        "is_end",
-        "name",
-        "source",
-    )
+    __slots__ = ("attributes", "end_name", "ending", "is_empty", "is_end", "name", "source")
 
     def __init__(self, source: str) -> None:
         self.source = source
@@ -77,8 +69,6 @@ class Tag:
             start_tag = source.partition(">")[0] if self.name in RAW_TEXT else source
             for attribute, value in _ATTRIBUTE.findall(start_tag, name.end()):
                 self.attributes.setdefault(attribute.lower(), value)
-        self.bytes = _BYTES_A_TAG + _BYTES_AN_ATTRIBUTE * len(self.attributes)
-        """About how much memory it takes, beyond its text."""
 
     def value(self, attribute: str) -> str:
         return decoded(self.attributes.get(attribute, ""))
@@ -95,12 +85,12 @@ def _read_tag(source: str) -> Tag:
     if (found := _USUAL_ADDRESS.match(source)) and found[1]:
         return _TAGS[source[: found.start(1)] + source[found.end(1) :]]
     tag = Tag(source)
-    _TAGS.bytes += tag.bytes
+    BUDGET.spent += _BYTES_A_TAG + _BYTES_AN_ATTRIBUTE * len(tag.attributes)
     return tag
 
 
-_TAGS = Memo(_read_tag, most_bytes=24_000_000)
-_ENTITIES = Memo(unescape, most_bytes=200_000)
+_TAGS = Memo(_read_tag)
+_letter_of = lru_cache(maxsize=1024)(unescape)
 
 
 class Markup:
@@ -110,20 +100,13 @@ class Markup:
         # Every page has these two, whether or not it states them.
         pieces = _TAG.split("<html><body>" + source, most_tags)
         self._sources = pieces[1::_PIECES_A_TAG]
-        self.tags = list(map(_TAGS.__getitem__, self._sources))
+        self.tags = tuple(map(_TAGS.__getitem__, self._sources))
         self.runs = pieces[_PIECES_A_TAG::_PIECES_A_TAG]
         """The text after each tag."""
         self.uncut = ""
         """The source that is left after the last tag."""
         if len(self.tags) == most_tags:
             self.uncut, self.runs[-1] = self.runs[-1], ""
-        self.places: dict[str, list[int]] = defaultdict(list)
-        """Where in `tags` each name comes."""
-        for place, tag in enumerate(self.tags):
-            self.places[tag.name].append(place)
-
-    def named(self, name: str) -> list[Tag]:
-        return [self.tags[place] for place in self.places[name]]
 
     def address(self, place: int) -> str:
         """Where a link leads, or where an image comes from."""
@@ -131,6 +114,20 @@ class Markup:
             return decoded(usual[1])
         tag = self.tags[place]
         return tag.value("href" if tag.name == "a" else "src") or tag.value("xlink:href")
+
+
+class Outline:
+    """A page's tags, to be found by name."""
+
+    def __init__(self, tags: tuple[Tag, ...]) -> None:
+        self.tags = tags
+        self.places: dict[str, list[int]] = defaultdict(list)
+        """Where in `tags` each name comes."""
+        for place, tag in enumerate(tags):
+            self.places[tag.name].append(place)
+
+    def named(self, name: str) -> list[Tag]:
+        return [self.tags[place] for place in self.places[name]]
 
 
 def without_tags(source: str) -> str:
@@ -147,5 +144,5 @@ def decoded(text: str) -> str:
     if "0000" in text:
         text = re.sub(_LEADING_ZEROS, r"\g<1>0", text)
     pieces = _ENTITY.split(text)
-    pieces[1::2] = map(_ENTITIES.__getitem__, pieces[1::2])
+    pieces[1::2] = map(_letter_of, pieces[1::2])
     return "".join(pieces)

@@ -1,30 +1,48 @@
-"""Remember what pieces of markup came to, as senders use the same ones again and again."""
+"""Remember what pieces of markup came to, as senders use the same ones again and again.
 
-from collections.abc import Callable
-from typing import TypeVar
+One result holds others, as a template holds its tags, so all memos share one budget and are emptied
+together. `lru_cache` bounds only the number of entries, and a sender chooses their size.
+"""
 
+from collections.abc import Callable, Sized
+from typing import Protocol, TypeVar
+
+Key = TypeVar("Key", bound=Sized)
 Result = TypeVar("Result")
-_BYTES_AN_ENTRY = 200
+
+_MOST_BYTES = 50_000_000
+_BYTES_AN_ENTRY, _BYTES_A_CHARACTER = 200, 2
 
 
-class Memo(dict[str, Result]):
-    """`memo[text]` is `work(text)`. It starts afresh when it holds about `most_bytes`.
+class _Clearable(Protocol):
+    def clear(self) -> None: ...
 
-    `lru_cache` bounds only the number of entries, and a sender chooses their size.
-    """
 
-    def __init__(self, work: Callable[[str], Result], most_bytes: int) -> None:
-        self._work, self._most_bytes = work, most_bytes
-        self.bytes = 0
-        """Whoever keeps more in a result than its text holds adds that here."""
+class _Budget:
+    def __init__(self) -> None:
+        self.memos: list[_Clearable] = []
+        self.spent = 0
+        """About how many bytes they hold. Whoever keeps more than a key's text adds that here."""
 
-    def __missing__(self, text: str) -> Result:
-        self.trim()
-        self.bytes += 2 * len(text) + _BYTES_AN_ENTRY
-        result = self[text] = self._work(text)
+    def renew_if_spent(self) -> None:
+        """Between pages. One page can add only in proportion to its size."""
+        if self.spent > _MOST_BYTES:
+            for memo in self.memos:
+                memo.clear()
+            self.spent = 0
+
+
+BUDGET = _Budget()
+
+
+class Memo(dict[Key, Result]):
+    """`memo[key]` is `work(key)`."""
+
+    def __init__(self, work: Callable[[Key], Result]) -> None:
+        self._work = work
+        BUDGET.memos.append(self)
+
+    def __missing__(self, key: Key) -> Result:
+        BUDGET.spent += _BYTES_A_CHARACTER * len(key) + _BYTES_AN_ENTRY
+        result = self[key] = self._work(key)
         return result
-
-    def trim(self) -> None:
-        if self.bytes > self._most_bytes:
-            self.clear()
-            self.bytes = 0

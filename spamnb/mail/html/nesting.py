@@ -7,10 +7,10 @@ from spamnb.mail.html.cascade import Styling
 from spamnb.mail.html.elements import BLOCKS, FORMATTING, TABLE_PARTS, Ending
 from spamnb.mail.html.looks import Ink, Look, Looks
 from spamnb.mail.html.markup import Tag
+from spamnb.mail.html.memo import BUDGET
 from spamnb.mail.html.styles import HIDDEN
 
 MOST_STEPS = 3000  # looks worked out for one page
-_MOST_SHARED_SIZE = 40_000
 _MOST_SEARCHED = 20  # open elements, for the one that a tag ends
 _MOST_REOPENED = 3
 # What follows the end of the body is still shown in it.
@@ -20,14 +20,16 @@ _ALWAYS_BLOCKS = ("/p", "/br")
 
 _Element = tuple[Tag, Look, Styling]
 _NO_ELEMENT = Look(Ink(), Ink(), 0, is_block=False)
-_shared = Looks()
+_SHARED_LOOKS = Looks()
+BUDGET.memos.append(_SHARED_LOOKS)
 
 
 class Nesting:
     """For each tag, the look of the text after it, and that of the element that it starts or ends."""
 
-    def __init__(self, tags: list[Tag], stylings: list[Styling], is_in_doubt: bool) -> None:
-        self._looks = _looks_for(len(tags))
+    def __init__(self, tags: tuple[Tag, ...], stylings: list[Styling], is_in_doubt: bool) -> None:
+        # A page that might reach the bound starts afresh, so that earlier mail cannot change it.
+        self._looks = Looks() if len(tags) > MOST_STEPS else _SHARED_LOOKS
         self._steps_left = MOST_STEPS
         root = self._looks.unknown if is_in_doubt else self._looks.blank_page
         self._open: list[_Element] = [(tags[0], root, stylings[0])]
@@ -35,7 +37,7 @@ class Nesting:
         self.edges: list[Look] = []
         self._follow(tags, stylings)
 
-    def _follow(self, tags: list[Tag], stylings: list[Styling]) -> None:
+    def _follow(self, tags: tuple[Tag, ...], stylings: list[Styling]) -> None:
         opened, inside, edges = self._open, self.inside, self.edges
         top, look, _ = opened[-1]
         for tag, styling in zip(tags, stylings, strict=True):
@@ -91,13 +93,3 @@ class Nesting:
         for tag, _, styling in elements:
             if tag.name in FORMATTING or (blocks_too and tag.name in BLOCKS):
                 self._open.append((tag, self._child(self._open[-1][1], styling), styling))
-
-
-def _looks_for(tags: int) -> Looks:
-    """A page that might reach the bound starts afresh, so that earlier mail cannot change it."""
-    global _shared
-    if tags > MOST_STEPS:
-        return Looks()
-    if _shared.size > _MOST_SHARED_SIZE:
-        _shared = Looks()
-    return _shared

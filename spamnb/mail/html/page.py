@@ -3,13 +3,12 @@
 import re
 from typing import NamedTuple
 
-from spamnb.mail.html.asides import asides, outlook_only, rough_reading
-from spamnb.mail.html.cascade import cascade_of
-from spamnb.mail.html.elements import COMMENT
+from spamnb.mail.html.asides import rough_reading
 from spamnb.mail.html.markup import Markup
-from spamnb.mail.html.nesting import MOST_STEPS, Nesting
-from spamnb.mail.html.sheets import css_of
+from spamnb.mail.html.memo import BUDGET
+from spamnb.mail.html.nesting import MOST_STEPS
 from spamnb.mail.html.targets import Targets
+from spamnb.mail.html.template import template_of
 from spamnb.mail.html.text import Text
 from spamnb.mail.links import link_host
 
@@ -19,6 +18,7 @@ _MOST_UNSHOWN_LINKS = 100
 # A preview line is hidden in most newsletters; more than that is padding.
 _PREVIEW_LETTERS = 300
 _COUNTED_CHARACTERS = 5000
+_LETTERS = re.compile(r"[^\W_]++")
 _LETTER_ENTITY = re.compile(
     r"""&\# (?: 0*+ (?: 6[5-9] | [78]\d | 9[07-9] | 1[01]\d | 12[0-2] ) (?!\d)     # &#65 is A
             | [xX] 0*+ (?: [46][1-9a-fA-F] | [57][\daA] ) (?![\da-fA-F]) )""",
@@ -43,21 +43,21 @@ class Page(NamedTuple):
 
 def read_page(source: str) -> Page:
     """SVG is read too. Time and memory are in proportion to the source."""
+    BUDGET.renew_if_spent()
     markup = Markup(source, _MOST_TAGS)
-    cascade = cascade_of("\n".join(map(css_of, markup.named("style"))))
-    nesting = Nesting(markup.tags, cascade.stylings(markup), not cascade.sheet.is_whole)
-    text = Text(markup.tags, markup.runs, nesting)
-    targets = Targets(markup, nesting.edges, text.shown_runs)
-    outlook = outlook_only(markup.named(COMMENT))
-    others = [outlook, *asides(markup)]
+    template = template_of(markup.tags)
+    text = Text(markup.tags, markup.runs, template.nesting)
+    targets = Targets(markup, template.target_places, text.shown_runs)
+    uncut = [rough_reading(markup.uncut)] if markup.uncut else []
+    others = [template.outlook, *uncut, *template.asides]
 
-    doubtful = [text.doubtful, cascade.sheet.generated_text, *(aside.text for aside in others)]
+    doubtful = [text.doubtful, template.generated_text, *(aside.text for aside in others)]
     hidden = [text.hidden]
     if not text.shown:
-        doubtful += [tag.value("alt") for tag in markup.named("img")]
+        doubtful += [tag.value("alt") for tag in template.outline.named("img")]
     if not (text.shown or text.doubtful or targets.images):
         # Nobody sends a blank page, so some mail program shows what was taken for hidden.
-        titles = [rough_reading(tag.content()).text for tag in markup.named("title")]
+        titles = [rough_reading(tag.content()).text for tag in template.outline.named("title")]
         doubtful, hidden = doubtful + hidden + titles, []
     if text.has_mixed_word:
         hidden.append(text.whole())
@@ -67,7 +67,7 @@ def read_page(source: str) -> Page:
         texts=[text.shown] if text.shown else [],
         links=targets.links,
         images=targets.images,
-        disguises=_disguises(source, text, outlook.text),
+        disguises=_disguises(source, text, template.outlook.text),
         tags=len(markup.tags) + _TAGS_A_STEP * min(len(markup.tags), MOST_STEPS),
         doubtful=list(filter(None, doubtful)),
         hidden=list(filter(None, hidden)),
@@ -82,7 +82,7 @@ def _as_text(links: list[str]) -> list[str]:
 
 
 def _disguises(source: str, text: Text, outlook_text: str) -> set[str]:
-    hidden_letters = sum(map(str.isalnum, text.hidden[:_COUNTED_CHARACTERS]))
+    hidden_letters = sum(map(len, _LETTERS.findall(text.hidden, 0, _COUNTED_CHARACTERS)))
     found = {
         "entities": _LETTER_ENTITY.search(source),
         "hidden-text": hidden_letters,

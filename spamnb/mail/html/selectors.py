@@ -62,4 +62,4 @@ def _tag_before(steps: list[str]) -> str:
     return steps[-3] if steps[-3] in EMPTY else "/" + steps[-3]
 
 
-SELECTORS = Memo(_read_selector, most_bytes=1_000_000)
+SELECTORS = Memo(_read_selector)

@@ -116,7 +116,7 @@ def _read_declarations(css: str) -> Declarations:
     return Declarations(tuple(normal.items()), tuple(important.items()))
 
 
-DECLARATIONS = Memo(_read_declarations, most_bytes=6_000_000)
+DECLARATIONS = Memo(_read_declarations)
 
 
 @lru_cache(maxsize=2048)

@@ -12,7 +12,7 @@ from spamnb.mail.html.svg import UNDRAWN
 class Text:
     """`runs` holds the text after each tag."""
 
-    def __init__(self, tags: list[Tag], runs: list[str], nesting: Nesting) -> None:
+    def __init__(self, tags: tuple[Tag, ...], runs: list[str], nesting: Nesting) -> None:
         self._tags, self._runs = tags, runs
         self._inside, self._edges = nesting.inside, nesting.edges
         self.has_split_word = False
