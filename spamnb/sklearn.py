@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
 from spamnb.bayes.base import Floats, probabilities, spam_log_odds
+from spamnb.bayes.sparse import without_zeros
 from spamnb.errors import UsageError
 from spamnb.extras import missing_extra
 from spamnb.features.keys import pack
@@ -94,7 +95,7 @@ class SpamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         counts = _as_counts(X)
         rows, columns = counts.shape
         keys = np.arange(columns, dtype=np.uint64)
-        matrix = Matrix(counts, keys, np.zeros((rows, len(NAMES)), np.int64))
+        matrix = Matrix.of(without_zeros(counts), keys, np.zeros((rows, len(NAMES)), np.int64))
         settings = Settings().changed({"alpha": self.alpha, "prior": self.prior})
         # The fit would drop the columns that no row holds, and ours must keep their places.
         fitted = fit(matrix, [names[number] for number in numbers], settings._replace(min_count=0))

@@ -8,6 +8,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from spamnb.bayes.base import Options, spam_log_odds
+from spamnb.bayes.counting import Rows
 from spamnb.bayes.error_weighted import estimate
 from spamnb.features.tokenizer import tokenize
 from spamnb.mail.message import Message
@@ -30,7 +31,7 @@ def _draw(generator, ham, spam, contrast):
 def _unseen_log_odds(ham, spam, contrast):
     generator = np.random.default_rng(1)
     counts, labels = _draw(generator, ham, spam, contrast)
-    tables, calibration, *_ = estimate(counts, labels, Options(Settings().smoothing))
+    tables, calibration, *_ = estimate(Rows.of(counts), labels, Options(Settings().smoothing))
     unseen, truth = _draw(generator, 4000, 4000, contrast)
     scores = calibration.apply(tables.log_scores(unseen))
     return spam_log_odds(scores), truth == 1

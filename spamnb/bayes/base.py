@@ -1,11 +1,12 @@
 """What every estimator takes and gives. Class 0 is ham and class 1 is spam."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+Counts = Any  # what `csr_array` accepts: a row a sample, a column a token
 Floats = NDArray[np.float64]
 Labels = NDArray[np.intp]
 Flags = NDArray[np.bool_]

@@ -9,13 +9,12 @@ the probability that went to wrong classes (discriminative frequency estimation)
     weight(token, class) = scale(token) × log(count(token, class) / count(token, ham))
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from spamnb.bayes.base import SPAM, Flags, Floats, Labels, probabilities
+from spamnb.bayes.base import SPAM, Counts, Flags, Floats, Labels, probabilities
 from spamnb.bayes.word_tables import balanced_scores
 
 # Single precision halves the memory, and the time spent fetching weights.
@@ -33,16 +32,33 @@ _UNSEEN_SCALE = 1.0
 _SMALLEST_ALPHA = 1e-30  # that single precision can hold
 
 
+class Rows(NamedTuple):
+    """Which tokens each message holds."""
+
+    columns: NDArray[np.integer]
+    """Those of one message after another."""
+    starts: NDArray[np.integer]
+    """Where each message's begin, and then where the last one's end."""
+    column_count: int
+
+    @classmethod
+    def of(cls, counts: Counts) -> "Rows":
+        from spamnb.bayes.sparse import without_zeros  # SciPy is slow to import
+
+        matrix = without_zeros(counts)
+        return cls(matrix.indices, matrix.indptr, matrix.shape[1])
+
+
 class Messages:
     """Labelled rows of a matrix, laid out to be read a few at a time."""
 
-    def __init__(self, matrix: csr_array, labels: Labels, lengths: Labels) -> None:
+    def __init__(self, matrix: Rows, labels: Labels, lengths: Labels) -> None:
         """`lengths` are the messages' numbers of tokens, with any that the matrix leaves out."""
-        self.labels, self._lengths, self._sizes = labels, lengths, np.diff(matrix.indptr)
-        self.table_shape = max(int(labels.max()), SPAM) + 1, matrix.shape[1]
+        self.labels, self._lengths, self._sizes = labels, lengths, np.diff(matrix.starts)
+        self.table_shape = max(int(labels.max()), SPAM) + 1, matrix.column_count
         """A row a class and a column a token."""
-        self._columns, self._column_type = matrix.indices.data, matrix.indices.dtype
-        self._starts = matrix.indptr
+        self._columns, self._column_type = matrix.columns.data, matrix.columns.dtype
+        self._starts = matrix.starts
 
     def totals(self, amounts: NDArray[Any]) -> Table:
         """By class and token, the sum of the amounts of the messages that hold it."""

@@ -14,13 +14,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spamnb.bayes.base import SPAM, Flags, Floats, Labels, Options, class_numbers
+from spamnb.bayes.base import SPAM, Counts, Flags, Floats, Labels, Options, class_numbers
 from spamnb.bayes.calibration import Calibration
-from spamnb.bayes.counting import Messages, Table, Tally, log_ratios, token_scale
+from spamnb.bayes.counting import Messages, Rows, Table, Tally, log_ratios, token_scale
 from spamnb.bayes.cuts import FOLDS, folds_of, periods_of
 from spamnb.bayes.doubt import judge_labels
 from spamnb.bayes.weighting import BALANCED
-from spamnb.bayes.word_tables import Counts, WordTables, without_zeros
+from spamnb.bayes.word_tables import WordTables
 
 DEFAULT_ALPHA = 0.1
 # Little mail is noisier and cheaper, so it is counted in more orders, up to about this many messages.
@@ -58,18 +58,17 @@ def fit_error_weighted(
     counts: Counts, labels: ArrayLike, options: Options = Options(DEFAULT_ALPHA)
 ) -> WordTables:
     """The scores rank well; `estimate` also gives the line that turns them into log-odds."""
-    return estimate(counts, class_numbers(labels), options).tables
+    return estimate(Rows.of(counts), class_numbers(labels), options).tables
 
 
 def estimate(
-    counts: Counts, labels: Labels, options: Options, context: Context = _NO_CONTEXT
+    matrix: Rows, labels: Labels, options: Options, context: Context = _NO_CONTEXT
 ) -> Estimate:
     """Fit and calibrate the default method."""
     is_spam = labels == SPAM
     if is_spam.all() or not is_spam.any():
         raise ValueError("the default method needs both spam and other mail to learn from")
-    matrix = without_zeros(counts)
-    lengths = np.diff(matrix.indptr) if context.lengths is None else context.lengths
+    lengths = np.diff(matrix.starts) if context.lengths is None else context.lengths
     vouched = np.zeros(len(labels), bool) if context.vouched is None else context.vouched
     dates = np.zeros(len(labels)) if context.dates is None else context.dates
     orders = _Orders(Messages(matrix, labels, lengths), dates.argsort(kind="stable"), options.alpha)

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, vstack
 
-from spamnb.bayes.base import SPAM, Floats, Options, memberships, probabilities
+from spamnb.bayes.base import SPAM, Counts, Floats, Options, memberships, probabilities
+from spamnb.bayes.sparse import weighted
 from spamnb.bayes.weighting import TFIDF
-from spamnb.bayes.word_tables import Counts, WordTables, weighted
+from spamnb.bayes.word_tables import WordTables
 
 # Further rounds drift from the labels towards the mail's topics.
 _ROUNDS = 3

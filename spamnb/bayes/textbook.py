@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spamnb.bayes.base import Floats, Options, log_prior, memberships
+from spamnb.bayes.base import Counts, Floats, Options, log_prior, memberships
+from spamnb.bayes.sparse import class_totals
 from spamnb.bayes.weighting import COUNTS, PRESENCE, TFIDF
-from spamnb.bayes.word_tables import Counts, WordTables, class_totals
+from spamnb.bayes.word_tables import WordTables
 
 
 def fit_multinomial(counts: Counts, labels: ArrayLike, options: Options = Options()) -> WordTables:

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from spamnb.features.key_arrays import Keys
 from spamnb.features.keys import HEAD, KEY_BYTES, KEY_MASK, REPEAT, token_key
 from spamnb.features.measurements import NAMES
 from spamnb.features.vocabulary import Numbers, Vocabulary
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # Small enough to stay in the processor's cache.
 _BLOCK_MESSAGES, _BLOCK_CELLS = 256, 1 << 16
@@ -19,20 +21,37 @@ _HEAD = np.dtype([("measurements", "<u4", (len(NAMES),)), ("size", "<u2")])
 
 
 class Matrix(NamedTuple):
-    """A row a message."""
+    """A row a message, as compressed sparse rows. The default method needs no SciPy to read them."""
 
-    counts: csr_array
-    keys: NDArray[np.uint64]
+    cells: NDArray[Any]
+    """The count of each token of one message after another. None is zero."""
+    columns: NDArray[np.integer]
+    """The column of each cell."""
+    starts: NDArray[np.integer]
+    """Each row's first cell, and then the number of cells."""
+    keys: Keys
     """The vocabulary, as each column's `token_key` in rising order. Numbers merge much faster."""
     measurements: NDArray[np.int64]
 
+    @classmethod
+    def of(cls, counts: "csr_array", keys: Keys, measurements: NDArray[np.int64]) -> "Matrix":
+        return cls(counts.data, counts.indices, counts.indptr, keys, measurements)
+
+    @property
+    def counts(self) -> "csr_array":
+        """It shares our arrays."""
+        from scipy.sparse import csr_array
+
+        arrays: Any = self.cells, self.columns, self.starts
+        return csr_array(arrays, (len(self.starts) - 1, len(self.keys)))
+
     def rows(self, chosen: NDArray[np.intp]) -> "Matrix":
-        return self._replace(counts=self.counts[chosen], measurements=self.measurements[chosen])
+        return Matrix.of(self.counts[chosen], self.keys, self.measurements[chosen])
 
     def document_counts(self) -> NDArray[np.int64]:
         """How many messages hold each token."""
         found = np.zeros(len(self.keys), np.int64)
-        np.add.at(found, self.counts.indices, 1)
+        np.add.at(found, self.columns, 1)
         return found
 
     def restricted(
@@ -48,7 +67,7 @@ class Matrix(NamedTuple):
             keep[np.argsort(-found * keep, kind="stable")[max_size:]] = False
         if keep.all():
             return self
-        return Matrix(self.counts[:, np.flatnonzero(keep)], self.keys[keep], self.measurements)
+        return Matrix.of(self.counts[:, np.flatnonzero(keep)], self.keys[keep], self.measurements)
 
 
 def build_matrix(packed_bags: Iterable[bytes], *, counted: bool = True) -> Matrix:
@@ -67,13 +86,11 @@ def build_matrix(packed_bags: Iterable[bytes], *, counted: bool = True) -> Matri
             counts += _counts([bag[end:] for bag, end in zip(block, ends, strict=True)], sizes).data
     columns, rows = np.frombuffer(numbers, np.int32), np.frombuffer(heads, _HEAD)
     sorted_keys = _renumber_by_key(columns, vocabulary.keys)
-    starts = np.zeros(len(rows) + 1, np.int32 if len(columns) < 2**31 else np.int64)
+    starts: NDArray[Any] = np.zeros(len(rows) + 1, np.int32 if len(columns) < 2**31 else np.int64)
     np.cumsum(rows["size"], out=starts[1:])
     # One True that stands for every cell takes no memory.
     cells = np.frombuffer(counts, np.int16) if counted else np.broadcast_to(True, len(columns))
-    arrays: Any = cells, columns, starts
-    matrix = csr_array(arrays, (len(rows), len(sorted_keys)))
-    return Matrix(matrix, sorted_keys, rows["measurements"].astype(np.int64))
+    return Matrix(cells, columns, starts, sorted_keys, rows["measurements"].astype(np.int64))
 
 
 def _keys(pieces: list[bytes]) -> Keys:

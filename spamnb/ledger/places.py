@@ -41,8 +41,9 @@ def memo_of(ledger: Ledger, place: int) -> bytes | None:
 def save(
     ledger: Ledger, place: int | None, folder: int, key: int, version: int | None, memo: bytes
 ) -> int:
+    verb = "INSERT" if place is None else "REPLACE"  # the second takes thrice as long
     row = place, folder, key, version, memo
-    return ledger.execute("REPLACE INTO places VALUES (?, ?, ?, ?, ?)", row).lastrowid or 0
+    return ledger.execute(f"{verb} INTO places VALUES (?, ?, ?, ?, ?)", row).lastrowid or 0
 
 
 def read_again(ledger: Ledger, place: int) -> None:

@@ -13,10 +13,13 @@ _PAST_ALL_KEYS = np.uint64(KEY_MASK + 1)
 _SLOTS_A_KEY = 4  # at least, so that few keys share one
 
 
+def record_layout(width: int) -> np.dtype[np.void]:
+    return np.dtype([("key", "<u8"), ("row", "<f8", (width,))])
+
+
 def keyed_rows(tables: Tables) -> tuple[Keys, NDArray[np.float64]]:
     """Every key, and its row of numbers."""
-    layout = np.dtype([("key", "<u8"), ("row", "<f8", (tables.width,))])
-    records = np.frombuffer(tables.records(), layout)
+    records = np.frombuffer(tables.records(), record_layout(tables.width))
     return records["key"] & np.uint64(KEY_MASK), records["row"]
 
 

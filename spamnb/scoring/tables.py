@@ -40,12 +40,21 @@ def is_tables_file(path: str) -> bool:
         return file.read(len(_MAGIC)) == _MAGIC
 
 
+def records_of(keys: Iterable[int], columns: Sequence[Iterable[float]]) -> list[bytes]:
+    """Each key with its row of numbers, as the file holds them."""
+    return list(map(Struct(f"<Q{len(columns)}d").pack, keys, *columns))
+
+
 def encode_tables(
     facts: Mapping[str, str], keys: Iterable[int], columns: Sequence[Iterable[float]]
 ) -> bytes:
+    return encode_records(facts, records_of(keys, columns), len(columns))
+
+
+def encode_records(facts: Mapping[str, str], records: list[bytes], width: int) -> bytes:
     from bisect import bisect_left
 
-    records = sorted(map(Struct(f"<Q{len(columns)}d").pack, keys, *columns))
+    records = sorted(records)
     bits = (len(records) // _RECORDS_A_BUCKET).bit_length()
     firsts = [bisect_left(records, (n << 64 - bits).to_bytes(8)) for n in range(1 << bits)]
     buckets = [b"".join(records[a:b]) for a, b in zip(firsts, [*firsts[1:], None], strict=True)]
@@ -54,7 +63,7 @@ def encode_tables(
     ]
     text = "".join(f"{name}={value}\n" for name, value in facts.items()).encode()
     index = text + Struct(f"<{len(directory) + 1}I").pack(*directory, len(records))
-    sizes = (len(text), bits, len(columns))
+    sizes = (len(text), bits, width)
     head = _HEADER.pack(_MAGIC, FORMAT, 0, _index_checksum(index, sizes), *sizes)
     checked = b"".join([head[_CHECKED_FROM:], index, *buckets])
     return (

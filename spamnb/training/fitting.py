@@ -1,46 +1,37 @@
 """From a matrix of labelled messages and the settings to the bytes of the tables."""
 
-from collections.abc import Callable, Sequence
-from itertools import chain, repeat
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from spamnb.bayes import measured, textbook
+from spamnb.bayes import measured
 from spamnb.bayes.base import (
     SPAM,
-    Fitted,
     Flags,
     Floats,
-    Labels,
     Options,
     class_names,
     spam_log_odds,
 )
-from spamnb.bayes.calibration import Calibration, cross_validated, fit_calibration
+from spamnb.bayes.calibration import Calibration, fit_calibration
+from spamnb.bayes.counting import Rows
 from spamnb.bayes.error_weighted import Context, estimate
-from spamnb.bayes.semi_supervised import fit_with_unlabelled
 from spamnb.bayes.weighting import PRESENCE
 from spamnb.bayes.word_tables import WordTables
 from spamnb.errors import UsageError
 from spamnb.features import tokenizer
+from spamnb.features.key_arrays import Keys
 from spamnb.features.matrix import Matrix
 from spamnb.scoring.facts import Facts, as_text
-from spamnb.scoring.measured import measured_fact, measured_features
+from spamnb.scoring.loaded_column import record_layout
+from spamnb.scoring.measured import measured_fact
 from spamnb.scoring.rulings import Rulings
-from spamnb.scoring.tables import encode_tables
-from spamnb.training.methods import DEFAULT_METHOD, METHODS
+from spamnb.scoring.tables import encode_records, records_of
+from spamnb.training.methods import DEFAULT_METHOD
 from spamnb.training.settings import Settings
 
-ESTIMATORS: dict[str, Callable[[Any, Any, Options], Any]] = {
-    "bernoulli": textbook.fit_bernoulli,
-    "multinomial": textbook.fit_multinomial,
-    "tfidf": textbook.fit_tfidf,
-    "complement": textbook.fit_complement,
-    "gaussian": measured.fit_gaussian,
-    "kernel": measured.fit_kernel,
-    "categorical": measured.fit_categorical,
-}
 _UNLABELLED = -1
 _NO_RULINGS = Rulings()
 
@@ -69,17 +60,16 @@ class Fit(NamedTuple):
                 arrays.append(tables.idf)
             # TF-IDF scales by every known token; otherwise one with no weight need not be known.
             kept = np.logical_or(ratios.any(axis=1), tables.idf is not None)
-            keys = self.matrix.keys[kept].tolist()
-            rows = [array[kept].tolist() for array in arrays]
-            facts = facts._replace(weighting=tables.weighting, vocabulary=len(keys))
+            records = _records(self.matrix.keys[kept], [array[kept] for array in arrays])
+            facts = facts._replace(weighting=tables.weighting, vocabulary=len(records))
+            width = len(arrays)
         else:
             facts = facts._replace(measured=measured_fact(tables))
-            keys, rows = [], [[] for _ in self.classes]
+            records, width = [], len(self.classes)
         ruled = rulings.rows(self.classes)
         # No message holds a ruling's key, which tells its row from a token's.
-        rest = [repeat(0, len(ruled)) for _ in rows[1:]]
-        columns = [chain(*pair) for pair in zip(rows, [ruled.values(), *rest], strict=True)]
-        return encode_tables(as_text(facts._asdict()), [*keys, *ruled], columns)
+        records += records_of(ruled, [ruled.values(), *[[0] * len(ruled)] * (width - 1)])
+        return encode_records(as_text(facts._asdict()), records, width)
 
     def _facts(self, rulings: Rulings) -> Facts:
         settings, bias = self.settings, self.calibration.apply(self.tables.bias[None, :])[0]
@@ -122,7 +112,7 @@ def fit(
     messages = np.bincount(labels[labelled], minlength=len(classes)).tolist()
     if _UNLABELLED in labels and not settings.traits.takes_unlabelled:
         matrix, labels = matrix.rows(labelled), labels[labelled]
-    lengths = np.diff(matrix.counts.indptr)
+    lengths = np.diff(matrix.starts)
     matrix = matrix.restricted(settings.min_count, settings.max_vocabulary, settings.vocabulary)
     has_features = len(matrix.keys) or settings.traits.measured
     if not has_features and min(messages[:2]) >= settings.min_messages:
@@ -141,11 +131,15 @@ def fit(
             None if dates is None else _sortable(dates)[labelled],
             lengths,
         )
-        found = estimate(matrix.counts, labels, options, context)
+        found = estimate(
+            Rows(matrix.columns, matrix.starts, len(matrix.keys)), labels, options, context
+        )
         tables, calibration, set_aside[labelled] = found.tables, found.calibration, found.set_aside
         held_out, labels = found.forecasts, labels[found.tested]
     else:
-        tables, held_out = _fit_and_validate(matrix, labels, settings.method, options)
+        from spamnb.training.other_methods import fit_and_validate
+
+        tables, held_out = fit_and_validate(matrix, labels, settings.method, options)
         labels, calibration = labels[labels != _UNLABELLED], Calibration()
         if settings.calibrated:
             calibration = fit_calibration(held_out, labels, settings.prior)
@@ -156,38 +150,15 @@ def fit(
     return Fit(classes, messages, settings, matrix, tables, calibration, rates, tested, set_aside)
 
 
+def _records(keys: Keys, columns: list[NDArray[Any]]) -> list[bytes]:
+    """As `records_of`, but from arrays, and in the file's order, which is then quick to confirm."""
+    records = np.empty(len(keys), record_layout(len(columns)))
+    records["key"], records["row"] = keys, np.transpose(columns)
+    in_order = records.view(f"V{records.itemsize}")[records["key"].view(">u8").argsort()]
+    listed: list[bytes] = in_order.tolist()
+    return listed
+
+
 def _sortable(dates: Sequence[float | None]) -> Floats:
     """Mail with no date is taken to be the oldest."""
     return np.array([-np.inf if date is None else date for date in dates])
-
-
-def _fit_and_validate(
-    matrix: Matrix, labels: Labels, method: str, options: Options
-) -> tuple[Any, Floats]:
-    estimator = ESTIMATORS[method]
-    features: Any = matrix.counts
-    if METHODS[method].measured:
-        features = measured_features(method, matrix.measurements.tolist())
-    unlabelled = None
-    if _UNLABELLED in labels:
-        features, unlabelled, labels = (
-            features[labels >= 0],
-            features[labels < 0],
-            labels[labels >= 0],
-        )
-
-    def fitted(known: Any, classes: Labels) -> Fitted:
-        if unlabelled is None:
-            plain: Fitted = estimator(known, classes, options)
-            return plain
-        return fit_with_unlabelled(estimator, known, classes, unlabelled, options)
-
-    def held_out(training: Labels, test: Labels) -> Floats:
-        known = features[training]
-        tables = fitted(known, labels[training])
-        if isinstance(tables, WordTables) and unlabelled is None:
-            tables = tables.knowing_only(known)
-        scores: Floats = tables.log_scores(features[test])
-        return scores
-
-    return fitted(features, labels), cross_validated(held_out, labels)

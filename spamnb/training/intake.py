@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from importlib import import_module
 from typing import NamedTuple
 
 from spamnb.features import tokenizer
@@ -23,7 +22,6 @@ ProgressBar = Callable[[int], AbstractContextManager[Progress | None]]
 
 # Mail from a server is kept after each so many messages, so that a broken run resumes.
 _PLACES_A_COMMIT = 500
-_MESSAGES_BEFORE_IMPORTS = 1000
 # A bag that is replaced by one of another size leaves a gap.
 _BAGS_WORTH_A_REWRITE = 1000
 _TOKENIZER = b"%d " % tokenizer.VERSION
@@ -105,9 +103,7 @@ class Intake:
             numbers[place] = number
             starts.append((place, change.start))
         results = self._store.read(read_example, starts, workers, progress)
-        for count, (place, source, result) in enumerate(results):
-            if count == _MESSAGES_BEFORE_IMPORTS:
-                import_module("spamnb.training.fitting")  # SciPy, while the workers are busy
+        for place, source, result in results:
             if not isinstance(result, Skipped):
                 self._record(numbers[place], result)
                 continue

@@ -121,7 +121,7 @@ def _held(ledger: Ledger) -> _Held:
 
 
 def _fit(ledger: Ledger, held: _Held) -> "Fit":
-    # NumPy and SciPy take longer to import than a run with nothing new takes in all.
+    # NumPy takes longer to import than a run with nothing new takes in all.
     from spamnb.features.matrix import build_matrix
     from spamnb.training.fitting import fit
 

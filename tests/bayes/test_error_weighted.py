@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 
 from spamnb.bayes.base import Options, spam_log_odds
+from spamnb.bayes.counting import Rows
 from spamnb.bayes.cuts import periods_of
 from spamnb.bayes.error_weighted import DEFAULT_ALPHA, Context, estimate, fit_error_weighted
 from spamnb.bayes.intervals import interval
@@ -38,7 +39,7 @@ def test_misfiled_mail_is_set_aside_and_does_no_harm(spam_as_ham, ham_as_spam):
     truth = np.repeat([0, 1], [900, 300])
     labels = truth.copy()
     labels[:ham_as_spam], labels[900 : 900 + spam_as_ham] = 1, 0
-    found = estimate(draw(1, (HAM_WORDS, 900), (SPAM_WORDS, 300)), labels, OPTIONS)
+    found = estimate(Rows.of(draw(1, (HAM_WORDS, 900), (SPAM_WORDS, 300))), labels, OPTIONS)
     assert not found.set_aside[labels == truth].any()
     assert found.set_aside.sum() >= 0.95 * (spam_as_ham + ham_as_spam)
     assert junked(found, SPAM_WORDS) > 0.95
@@ -49,7 +50,7 @@ def test_recent_newsletters_that_resemble_a_thin_junk_are_not_doubted():
     news = 0.7 * SPAM_WORDS + 0.7 * NEWS_WORDS
     counts = draw(2, (HAM_WORDS, 900), (news, 150), (SPAM_WORDS, 30))
     dates = np.concatenate([np.arange(1050.0), np.linspace(900, 1050, 30)])
-    found = estimate(counts, np.repeat([0, 1], [1050, 30]), OPTIONS, Context(dates=dates))
+    found = estimate(Rows.of(counts), np.repeat([0, 1], [1050, 30]), OPTIONS, Context(dates=dates))
     assert not found.set_aside.any()
     assert junked(found, news) < 0.05
     assert junked(found, SPAM_WORDS) > 0.5
@@ -58,13 +59,13 @@ def test_recent_newsletters_that_resemble_a_thin_junk_are_not_doubted():
 def test_copies_of_a_few_ham_do_not_make_other_ham_spam():
     distinct = draw(7, (HAM_WORDS, 4), (SPAM_WORDS, 400))
     rows = np.r_[np.repeat(np.arange(4), 10), np.arange(4, 404)]
-    found = estimate(distinct[rows], np.repeat([0, 1], [40, 400]), OPTIONS)
+    found = estimate(Rows.of(distinct[rows]), np.repeat([0, 1], [40, 400]), OPTIONS)
     assert junked(found, HAM_WORDS) < 0.05
 
 
 def test_labels_that_mean_nothing_are_not_doubted():
     labels = np.random.default_rng(3).integers(2, size=600)
-    assert not estimate(draw(3, (HAM_WORDS, 600)), labels, OPTIONS).set_aside.any()
+    assert not estimate(Rows.of(draw(3, (HAM_WORDS, 600))), labels, OPTIONS).set_aside.any()
 
 
 @settings(max_examples=15)
@@ -73,7 +74,7 @@ def test_a_vouched_label_is_never_doubted(kept):
     labels = np.repeat([0, 1], [112, 100])
     vouched = np.isin(np.arange(212), list(kept))
     counts = draw(4, (SPAM_WORDS, 12), (HAM_WORDS, 100), (SPAM_WORDS, 100))
-    found = estimate(counts, labels, OPTIONS, Context(vouched))
+    found = estimate(Rows.of(counts), labels, OPTIONS, Context(vouched))
     assert set(np.flatnonzero(found.set_aside)) <= set(range(12)) - kept
     assert len(kept) > 2 or found.set_aside.sum() >= 6
 
@@ -90,7 +91,7 @@ def test_a_vouched_label_is_never_doubted(kept):
 )
 def test_any_counts_give_finite_scores_and_the_same_ones_twice(sample, alpha):
     counts, labels = sample[0], np.array([0, 1, *sample[1]])
-    first, second = (estimate(counts, labels, Options(alpha)) for _ in range(2))
+    first, second = (estimate(Rows.of(counts), labels, Options(alpha)) for _ in range(2))
     assert_array_equal(first.tables.weights, second.tables.weights)
     assert first.calibration == second.calibration
     assert first.calibration.slope > 0
@@ -108,7 +109,7 @@ def test_within_a_class_a_later_message_is_in_no_earlier_period(arrival, spam):
 def test_a_forecast_knows_nothing_of_a_later_campaign():
     counts = draw(5, (HAM_WORDS, 500), (SPAM_WORDS, 200), (HAM_WORDS / 2 + NEWS_WORDS, 50))
     labels, dates = np.repeat([0, 1], [500, 250]), np.r_[np.arange(500) / 2, np.arange(250)]
-    found = estimate(counts, labels, OPTIONS, Context(dates=dates))
+    found = estimate(Rows.of(counts), labels, OPTIONS, Context(dates=dates))
     assert found.tested[-50:].all()
     assert np.median(spam_log_odds(found.forecasts[-50:])) < 0
     assert (spam_log_odds(found.tables.log_scores(counts[-50:])) > 0).all()
@@ -139,7 +140,7 @@ def test_misfiled_spam_older_than_all_ham_does_not_spoil_the_forecasts():
     counts = draw(8, (SPAM_WORDS, 100), (HAM_WORDS, 600), (SPAM_WORDS, 200))
     dates = np.r_[np.arange(100), 100 + np.arange(600), np.arange(200) * 2]
     labels = np.repeat([0, 1], [700, 200])
-    found = estimate(counts, labels, OPTIONS, Context(dates=dates))
+    found = estimate(Rows.of(counts), labels, OPTIONS, Context(dates=dates))
     first_ham = ~found.tested & ~found.set_aside & (labels == 0)
     assert found.set_aside[:100].all()
     assert first_ham.sum() >= 20
