@@ -91,11 +91,12 @@ def _scorer(folder: str, run: bytes) -> Scorer:
 def _score(
     folder: str, run: bytes, threshold: float | None, long: bool, stored: Stored
 ) -> tuple[str, float, list[float], "Heading | None"]:
-    verdict, about = _scorer(folder, run).score(stored.raw, threshold), None
+    message = Message(stored.raw)
+    verdict, about = _scorer(folder, run).score_decoded(stored.raw, message, threshold), None
     if long:
         from spamnb.mail.heading import heading  # dates are slow to import
 
-        about = heading(Message(stored.raw))
+        about = heading(message)
     return verdict.label, verdict.log_odds, verdict.scores, about
 
 

@@ -3,9 +3,11 @@
 Each has a pipe of its own, so one that is killed ends the run instead of leaving a shared lock held.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -18,6 +20,9 @@ from spamnb.parallel.workers import Result, Work
 
 _BATCHES_A_WORKER = 2  # so that it need not wait for the next
 _MOST_AHEAD_A_WORKER = 8  # results that wait for a slow batch before them
+# Most of what a worker keeps is in its caches, which the collector would go through in vain.
+_OBJECTS_A_COLLECTION = 400_000
+_SWITCH_SECONDS = 0.0005  # a large batch comes in pieces, and each waits this long for its turn
 
 
 def forked_map(
@@ -80,6 +85,9 @@ def _talk(call: Callable[..., Any], *arguments: object) -> Any:
 
 def _work(function: Callable[[Any], Any], pipe: Connection, parents_ends: list[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     for end in parents_ends:
         end.close()
     batches: SimpleQueue[Any] = SimpleQueue()

@@ -24,15 +24,45 @@ class Workers(NamedTuple):
             from spamnb.parallel.cluster import cluster_map
 
             return cluster_map(function, iter(batches), self.cluster)
-        jobs, remaining = self.jobs or usable_cores(), iter(batches)
-        first = list(islice(remaining, max(jobs, _FEW_BATCHES + 1))) if jobs > 1 else []
-        if len(first) <= _FEW_BATCHES:
-            return map(function, chain(first, remaining))
-        import numpy  # noqa: F401  (bulk work is quicker with it, and workers can share one import)
+        jobs = self.jobs or usable_cores()
+        return _map_here(function, batches) if jobs == 1 else _map_on_cores(function, batches, jobs)
 
+
+def _map_here(function: Callable[[Work], Result], batches: Iterable[Work]) -> Iterator[Result]:
+    for count, batch in enumerate(batches):
+        if count == _FEW_BATCHES:
+            _prepare_for_bulk()
+        yield function(batch)
+
+
+def _map_on_cores(
+    function: Callable[[Work], Result], batches: Iterable[Work], jobs: int
+) -> Iterator[Result]:
+    """A fault in getting a batch is raised after the results of those before it."""
+    faults: list[Exception] = []
+
+    def up_to_a_fault() -> Iterator[Work]:
+        try:
+            yield from batches
+        except Exception as fault:
+            faults.append(fault)
+
+    remaining = up_to_a_fault()
+    first = list(islice(remaining, max(jobs, _FEW_BATCHES + 1)))
+    if len(first) <= _FEW_BATCHES:
+        yield from map(function, first)
+    else:
         from spamnb.parallel.pool import forked_map
 
-        return forked_map(function, chain(first, remaining), min(jobs, len(first)))
+        _prepare_for_bulk()
+        yield from forked_map(function, chain(first, remaining), min(jobs, len(first)))
+    if faults:
+        raise faults.pop()
+
+
+def _prepare_for_bulk() -> None:
+    """Packing and scoring take their quicker ways once NumPy is loaded. Workers share the import."""
+    import numpy  # noqa: F401
 
 
 def usable_cores() -> int:

@@ -60,7 +60,12 @@ class Scorer:
 
     def score(self, raw: bytes, threshold: float | None = None) -> Verdict:
         """The verdict on one message. `threshold` replaces the model's for this call."""
-        message = Message(raw)
+        return self.score_decoded(raw, Message(raw), threshold)
+
+    def score_decoded(
+        self, raw: bytes, message: Message, threshold: float | None = None
+    ) -> Verdict:
+        """For a caller that needs the `Message` too."""
         reading = self.reading(tokenize(message))
         return self.verdict(reading.scores, self.ruling(raw, message), threshold)
 

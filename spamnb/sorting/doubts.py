@@ -9,8 +9,8 @@ from spamnb.ledger.rule import DAY
 from spamnb.mail.identity import digest
 from spamnb.parallel.workers import Workers
 from spamnb.scoring.scorer import Scorer
-from spamnb.scoring.verdict import SPAM, UNSURE
-from spamnb.sorting.scored import Scored, scored
+from spamnb.scoring.verdict import SPAM, UNSURE, Verdict
+from spamnb.sorting.scored import Scored, scored, scored_if
 from spamnb.stores.imap.url import is_url
 from spamnb.stores.omissions import Omissions
 from spamnb.stores.roles import SENT_LABEL
@@ -40,7 +40,7 @@ class Doubter:
         self._set_aside = own_moves.set_aside(model)
         self._moved = own_moves.moved_since(model, account, self._since) if account else set()
 
-    def doubts(self, store: Store, omissions: Omissions) -> list[Doubt]:
+    def doubts(self, store: Store, omissions: Omissions, workers: Workers) -> list[Doubt]:
         """First those whose score speaks most strongly against where they lie."""
         doubts = []
         for folder in store.folders():
@@ -50,7 +50,7 @@ class Doubter:
             if is_url(folder.address):
                 places = self._worth_fetching(folder, places)
             starts = [(place, 0) for place in places]
-            for place, source, result in store.read(self._examine, starts, Workers(1)):
+            for place, source, result in store.read(self._examine, starts, workers):
                 if isinstance(result, Skipped):
                     omissions.add(source, result)
                 elif result:
@@ -85,17 +85,18 @@ class Doubter:
         if label is None or self._scorer.corrected_label(identity):
             return None
         if self._set_aside.get(identity) == label:
-            return SET_ASIDE, label, scored(raw, self._scorer.score(raw))
+            return SET_ASIDE, label, scored(raw, self._scorer)
         is_recent = self._is_recent(standing.delivered) or identity in self._moved
         if not is_recent or not standing.in_account:
             return None
-        verdict = self._scorer.score(raw)
         if label == SPAM:
-            return JUNKED, label, scored(raw, verdict)
+            return JUNKED, label, scored(raw, self._scorer)
+        found = scored_if(raw, self._scorer, self._is_borderline)
+        return found and (BORDERLINE, label, found)
+
+    def _is_borderline(self, verdict: Verdict) -> bool:
         near_spam = verdict.log_odds > self._scorer.threshold - _BORDER_WIDTH
-        if self._scorer.trained and (near_spam or verdict.label == UNSURE):
-            return BORDERLINE, label, scored(raw, verdict)
-        return None
+        return self._scorer.trained and (near_spam or verdict.label == UNSURE)
 
     def _is_recent(self, delivered: float | None) -> bool:
         return delivered is not None and delivered >= self._since

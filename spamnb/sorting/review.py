@@ -33,8 +33,8 @@ class Review:
         self._doubter = Doubter(model, scorer, address, days)
         self.omissions = Omissions()
 
-    def doubts(self) -> list[Doubt]:
-        return self._doubter.doubts(self._store, self.omissions)
+    def doubts(self, workers: Workers) -> list[Doubt]:
+        return self._doubter.doubts(self._store, self.omissions, workers)
 
     def raw(self, doubt: Doubt) -> bytes | None:
         """The message, read again. None if it is gone."""

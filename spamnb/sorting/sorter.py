@@ -6,6 +6,7 @@ between leaves moves unconfirmed, and the next run looks in Junk to see which we
 
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import islice
 
 from spamnb.mail.identity import digest
 from spamnb.parallel.workers import Workers
@@ -15,7 +16,7 @@ from spamnb.scoring.verdict import SPAM
 from spamnb.sorting.account import Account, Filed
 from spamnb.sorting.judged import Judged
 from spamnb.sorting.lock import moving_mail
-from spamnb.sorting.scored import Scored, scored
+from spamnb.sorting.scored import Scored, scored, scored_if
 from spamnb.stores.omissions import Omissions
 from spamnb.stores.store import Place, Result, Skipped, Stored
 from spamnb.training import own_moves
@@ -32,10 +33,12 @@ _MOST_JUNKED_SINCE_A_KILL = 1000
 class Sorter:
     """One run. With `dry_run` it changes nothing, in the account or in the model."""
 
-    def __init__(self, model: str, scorer: Scorer, account: Account, dry_run: bool = False) -> None:
+    def __init__(
+        self, model: str, scorer: Scorer, account: Account, workers: Workers, dry_run: bool
+    ) -> None:
         self._model, self._scorer, self._account, self._dry_run = model, scorer, account, dry_run
-        self._run = time.time()
-        self._settled: dict[tuple[bytes, float | None], bool] = {}
+        self._workers, self._run = workers, time.time()
+        self._settled: dict[own_moves.Delivery, bool] = {}
         self.omissions = Omissions()
 
     def sort(self, with_read: bool = False, thorough: bool = False) -> Iterator[Batch]:
@@ -81,29 +84,32 @@ class Sorter:
         self, places: Sequence[Place], leave: Callable[[Place], None]
     ) -> Iterator[Batch]:
         """`leave` hears of each message that is to stay in the Inbox."""
-        batch: Batch = {}
         full = max(_LEAST_MESSAGES_A_MOVE, len(places) // _MOST_MOVES_A_RUN)
-        for place, result in self._read(self._if_spam, places):
-            if isinstance(result, Scored) and not self._is_settled(result):
-                batch[place] = result
+        spam = self._spam_among(places, leave)
+        while batch := dict(islice(spam, full)):
+            for place in self._settled_among(batch):
+                del batch[place]
+                leave(place)
+            if batch:
+                yield batch
+
+    def _spam_among(
+        self, places: Sequence[Place], leave: Callable[[Place], None]
+    ) -> Iterator[tuple[Place, Scored]]:
+        for place, result in self._read(self._if_spam, places, self._workers):
+            if isinstance(result, Scored):
+                yield place, result
             elif not (isinstance(result, Skipped) and result.try_again):
                 leave(place)
-            if len(batch) == full:
-                yield batch
-                batch = {}
-        if batch:
-            yield batch
 
     def _if_spam(self, stored: Stored) -> Scored | None:
-        verdict = self._scorer.score(stored.raw)
-        return scored(stored.raw, verdict) if verdict.label == SPAM else None
+        return scored_if(stored.raw, self._scorer, lambda verdict: verdict.label == SPAM)
 
-    def _is_settled(self, item: Scored) -> bool:
+    def _settled_among(self, batch: Batch) -> list[Place]:
         """As it was before this run, whose move of one copy must not hold back another."""
-        delivery = item.digest, item.received
-        if delivery not in self._settled:
-            self._settled[delivery] = bool(own_moves.settled(self._model, dict([delivery])))
-        return self._settled[delivery]
+        unknown = {item.delivery for item in batch.values() if item.delivery not in self._settled}
+        self._settled |= own_moves.settled(self._model, unknown)
+        return [place for place, item in batch.items() if self._settled[item.delivery]]
 
     def _junk(self, batch: Batch) -> Batch:
         received = _received(batch)
@@ -128,11 +134,11 @@ class Sorter:
 
         def if_wanted(stored: Stored) -> Scored | None:
             raw = stored.raw
-            return scored(raw, self._scorer.score(raw)) if digest(raw) in digests else None
+            return scored(raw, self._scorer) if digest(raw) in digests else None
 
         found, missing = [], set(digests)
         newest_first = self._account.junk()[::-1][:depth] if digests else []
-        for place, result in self._read(if_wanted, newest_first):
+        for place, result in self._read(if_wanted, newest_first, Workers(1)):
             if isinstance(result, Scored):
                 found.append((place, result))
                 missing.discard(result.digest)
@@ -141,10 +147,10 @@ class Sorter:
         return dict(reversed(found))
 
     def _read(
-        self, function: Callable[[Stored], Result], places: Sequence[Place]
+        self, function: Callable[[Stored], Result], places: Sequence[Place], workers: Workers
     ) -> Iterator[tuple[Place, Result | Skipped]]:
         starts = [(place, 0) for place in places]
-        for place, source, result in self._account.store.read(function, starts, Workers(1)):
+        for place, source, result in self._account.store.read(function, starts, workers):
             if isinstance(result, Skipped):
                 self.omissions.add(source, result)
             yield place, result

@@ -34,7 +34,7 @@ def read_named(
     for (kind, file), group in groupby(paths, _kind_and_file):
         some = list(group)
         if kind == _URL:
-            readers.append(_read_urls(function, some, secret))
+            readers.append(_read_urls(function, some, workers, secret))
         elif kind == _NUMBERED:
             readers.append(_read_numbered(function, file, some))
         elif kind == _TABLE:
@@ -62,12 +62,15 @@ def _kind_and_file(path: str) -> tuple[str, str]:
 
 
 def _read_urls(
-    function: Callable[[Stored], Result], urls: Sequence[str], secret: "Secret | None"
+    function: Callable[[Stored], Result],
+    urls: Sequence[str],
+    workers: Workers,
+    secret: "Secret | None",
 ) -> _Found[Result]:
     from spamnb.stores.imap.secret import Secret
     from spamnb.stores.imap.store import read_urls  # IMAPClient is slow to import
 
-    return read_urls(function, urls, secret or Secret())
+    return read_urls(function, urls, workers, secret or Secret())
 
 
 def _read_table(

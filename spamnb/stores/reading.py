@@ -13,8 +13,8 @@ from spamnb.stores.marks import Marks
 from spamnb.stores.store import Skipped, Stored
 from spamnb.stores.unwrapping import unwrap_all, unwrap_entry, unwrap_single
 
-BATCH_BYTES = 2 * 1024 * 1024
-BATCH_FILES = 256
+BATCH_BYTES = 1024 * 1024
+BATCH_FILES = 128
 CHUNK_BYTES = 256 * 1024
 
 

@@ -46,21 +46,20 @@ class Intake:
         self.verdicts: set[str | None] = set()
         """Those in the headers of what was read, with None for mail that has none."""
         self._places: dict[tuple[int, int], Place] = {}
-        self._is_remote = False
+        self._commits_as_it_goes = False
         self._replaced_bags = 0
 
     def take(
         self, listed: Sequence[tuple[Folder, KnownFolder]], workers: Workers, bar: ProgressBar
     ) -> None:
         changed = [each for folder, known in listed for each in self._changes(folder, known)]
-        size = _PLACES_A_COMMIT if self._is_remote else len(changed) or 1
-        to_read = (each for each in changed if not each.change.standing)
-        total_bytes = sum(each.place.size - each.change.start for each in to_read)
+        unread = {each.place: each for each in changed if not each.change.standing}
+        for each in changed:
+            if each.change.standing:
+                self._restate(self._save(each), each.change.standing)
+        total_bytes = sum(place.size - each.change.start for place, each in unread.items())
         with bar(total_bytes) as progress:
-            for start in range(0, len(changed), size):
-                self._read(changed[start : start + size], workers, progress)
-                if self._is_remote and not self._fresh:
-                    self._ledger.commit_and_go_on()
+            self._read(unread, workers, progress)
         if self._replaced_bags > _BAGS_WORTH_A_REWRITE:
             self._ledger.ask_for_rewrite()
 
@@ -74,7 +73,7 @@ class Intake:
         ledger, store = self._ledger, self._store
         bookmark = store.bookmark(folder, known.bookmark)
         folders.set_bookmark(ledger, known, bookmark)
-        self._is_remote |= bookmark is not None
+        self._commits_as_it_goes |= bookmark is not None and not self._fresh
         before = places.known(ledger, known.id)
         present = {places.hashed(p.key): p for p in store.places(folder, self.omissions.skipped)}
         for key, place in present.items():
@@ -90,26 +89,39 @@ class Intake:
         memo = places.memo_of(self._ledger, place)
         return memo[len(_TOKENIZER) :] if memo and memo.startswith(_TOKENIZER) else None
 
-    def _read(self, changed: list[_Changed], workers: Workers, progress: Progress | None) -> None:
-        ledger, numbers, starts = self._ledger, {}, []
-        for place, folder, old, change in changed:
-            key, memo = places.hashed(place.key), _TOKENIZER + change.memo
-            number = places.save(ledger, old, folder, key, _version(place), memo)
-            if change.standing:
-                self._restate(number, change.standing)
-                continue
-            if old and not change.start:
-                places.empty(ledger, [number])
-            numbers[place] = number
-            starts.append((place, change.start))
-        results = self._store.read(read_example, starts, workers, progress)
-        for place, source, result in results:
+    def _read(
+        self, unread: dict[Place, _Changed], workers: Workers, progress: Progress | None
+    ) -> None:
+        """A place is noted as its mail comes in, so that each commit holds only what was read."""
+        ledger, number = self._ledger, 0
+        starts = [(place, each.change.start) for place, each in unread.items()]
+        for place, source, result in self._store.read(read_example, starts, workers, progress):
+            if changed := unread.pop(place, None):
+                if self._commits_as_it_goes and (len(starts) - len(unread)) % _PLACES_A_COMMIT == 0:
+                    ledger.commit_and_go_on()
+                number = self._begin(changed)
             if not isinstance(result, Skipped):
-                self._record(numbers[place], result)
+                self._record(number, result)
                 continue
             self.omissions.add(source, result)
             if result.try_again or (result.refused and source == place.source):
-                places.read_again(ledger, numbers[place])
+                places.read_again(ledger, number)
+        for without_mail in unread.values():
+            self._begin(without_mail)
+        if self._commits_as_it_goes and starts:
+            ledger.commit_and_go_on()
+
+    def _begin(self, changed: _Changed) -> int:
+        """Note a place that is being read, and give its number."""
+        number = self._save(changed)
+        if changed.id and not changed.change.start:
+            places.empty(self._ledger, [number])
+        return number
+
+    def _save(self, changed: _Changed) -> int:
+        place, folder, old, change = changed
+        key, memo = places.hashed(place.key), _TOKENIZER + change.memo
+        return places.save(self._ledger, old, folder, key, _version(place), memo)
 
     def _restate(self, place: int, standing: Standing) -> None:
         sightings = places.sightings_in(self._ledger, place)

@@ -12,6 +12,8 @@ from spamnb.scoring.verdict import SPAM
 
 Received = Mapping[bytes, float | None]
 """The date of each message's newest Received line, by digest. It tells a second delivery."""
+Delivery = tuple[bytes, float | None]
+"""One digest, with that date."""
 
 
 def upgrade(folder: str) -> None:
@@ -20,10 +22,10 @@ def upgrade(folder: str) -> None:
         ledger.commit()
 
 
-def settled(folder: str, received: Received) -> set[bytes]:
-    """Those that must stay: we moved them once, or the user has called them wanted."""
+def settled(folder: str, deliveries: Iterable[Delivery]) -> dict[Delivery, bool]:
+    """Whether each must stay: we moved it once, or the user has called it wanted."""
     with open_ledger(folder, write=False) as ledger:
-        return {digest for digest, date in received.items() if _is_settled(ledger, digest, date)}
+        return {delivery: _is_settled(ledger, *delivery) for delivery in deliveries}
 
 
 def note_moves(folder: str, account: str, received: Received, run: float) -> None:

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from tests.cli.helpers import SAMPLE_SIZES, SPAM, contents, mbox, on_terminal, sample
-from tests.support import SAMPLE, spamnb, status, verdicts
+from tests.cli.helpers import SAMPLE_SIZES, SPAM, contents, imported_by, mbox, on_terminal, sample
+from tests.support import SAMPLE, SPAMNB, spamnb, status, verdicts
 
 TOTAL = sum(SAMPLE_SIZES.values())
 
@@ -98,3 +98,8 @@ def test_without_an_option_the_model_is_under_the_data_home(model, tmp_path, mon
     assert str(model).encode() in spamnb("status").stdout
     monkeypatch.delenv("SPAMNB_MODEL")
     assert str(tmp_path / "spamnb").encode() in spamnb("status", code=66).stderr
+
+
+def test_the_default_method_is_fitted_without_the_wait_for_scipy(tmp_path):
+    imported = imported_by(SPAMNB, "train", SAMPLE, "--model", tmp_path / "model")
+    assert imported & {"numpy", "scipy"} == {"numpy"}

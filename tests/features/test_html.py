@@ -227,3 +227,22 @@ def test_hidden_blocks_do_not_run_together():
 
 def test_an_attribute_adds_no_declaration():
     assert read('<p hidden dir=";display:block">PAD</p><p>Shown</p>')[0] == "shown"
+
+
+@pytest.mark.parametrize("most_bytes", [0, 50_000_000])
+def test_a_template_that_comes_again_gives_its_new_text_and_links(monkeypatch, most_bytes):
+    monkeypatch.setattr("spamnb.mail.html.memo._MOST_BYTES", most_bytes)
+    template = (
+        "<style>.a {{display: {display}}}</style><p class=a>{preview}</p>"
+        '<a href="https://{host}/">{caption}</a>'
+    )
+    for display, preview, host, caption, shown in [
+        ("none", "one", "a.example", "two", "two"),
+        ("none", "three", "b.example", "four", "four"),
+        ("none", "", "c.example", "", ""),
+        ("block", "five", "a.example", "six", "five six"),
+    ]:
+        html = template.format(display=display, preview=preview, host=host, caption=caption)
+        words, marks = read(html)
+        hosts = {mark for mark in marks if mark.endswith(b".example") and mark[:4] == b"url:"}
+        assert (words, hosts) == (shown, {f"url:{host}".encode()} if caption else set())

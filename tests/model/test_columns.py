@@ -1,7 +1,8 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spamnb.features.keys import KEY_MASK
+from spamnb.features.keys import KEY_MASK, token_key
 from spamnb.scoring.columns import Column
 from spamnb.scoring.loaded_column import LoadedColumn
 from spamnb.scoring.tables import Tables, encode_tables
@@ -27,3 +28,16 @@ def test_scores_do_not_change_when_a_column_is_loaded():
     column, keys = Column(1, [_tables(rows)]), [*rows, 0x5678_9ABC_DEF1]
     fetched, loaded = list(column.values(keys)), list(column.values(keys))
     assert fetched == loaded == [*rows.values(), 0.0]
+
+
+@given(
+    st.dictionaries(st.binary(max_size=3), st.floats(-50, 50), max_size=80),
+    st.lists(st.binary(max_size=1)),
+)
+def test_totals_are_the_same_to_the_last_digit_whether_fetched_or_loaded(known, more):
+    tables = _tables({token_key(token): value for token, value in known.items()})
+    tokens = [*known, *more, *known]
+    fetched = Column(1, [tables]).totals(tokens)
+    assert fetched == LoadedColumn(1, [tables]).totals(tokens)
+    expected = len({*tokens}), sum(known.values()), sum(map(abs, known.values()))
+    assert fetched == pytest.approx(expected, abs=1e-9)

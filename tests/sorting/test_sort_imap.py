@@ -197,3 +197,12 @@ def test_watch_looks_again_without_idle(account, model):
 def test_watch_ends_on_a_wrong_password(account, model):
     arguments = "sort", "--watch", account.url, "--model", model
     spamnb(*arguments, "--password-command", "echo no", code=os.EX_NOPERM)
+
+
+def test_workers_sort_a_large_inbox_while_it_is_fetched(account, sort):
+    wanted, unwanted = list(map(ham, range(400))), list(map(spam, range(400)))
+    account.put_read_mail(raw for pair in zip(wanted, unwanted, strict=True) for raw in pair)
+    assert len(sort("--all", "--jobs", "3")) == len(unwanted)
+    for folder, expected in (("INBOX", wanted), (JUNK, unwanted)):
+        held = [raw.replace(b"\r\n", b"\n") for raw, _ in account.held(folder)]
+        assert sorted(held) == sorted(expected)

@@ -201,3 +201,12 @@ def test_mbsync_still_synchronises(layout, account, model, tmp_path):
 
 def _lines_without(raw, start):
     return (line for line in raw.splitlines(keepends=True) if not line.startswith(start))
+
+
+@pytest.mark.parametrize("jobs", ["1", "3"])
+def test_a_large_inbox_is_sorted_alike_by_any_number_of_workers(inbox, sort, jobs):
+    wanted = {f"new/{n}a": ham(n) for n in range(400)}
+    unwanted = {f"new/{n}b": spam(n) for n in range(400)}
+    put(inbox, wanted | unwanted)
+    assert len(sort("--jobs", jobs)) == len(unwanted)
+    assert (files(inbox), files(inbox / ".Junk")) == (wanted, unwanted)

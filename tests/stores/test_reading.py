@@ -194,13 +194,13 @@ def test_message_past_the_limit_keeps_its_position(read, monkeypatch):
 def test_large_mbox_is_cut_into_ranges(tmp_path):
     mails = [b"Subject: %d\n\n%b\n" % (n, b"a" * 5000) for n in range(1000)]
     file = write(tmp_path / "a", b"".join(FROM + mail + b"\n" for mail in mails))
-    assert len(list(reading.batches([(file, 0)]))) == 3
+    assert len(list(reading.batches([(file, 0)]))) == 5
     assert [item.raw for item in items(file)] == mails
 
 
 def test_small_files_are_batched(tmp_path):
     file = write(tmp_path / "a", MAIL)
-    assert [len(batch) for batch in reading.batches([(file, 0)] * 300)] == [256, 44]
+    assert [len(batch) for batch in reading.batches([(file, 0)] * 300)] == [128, 128, 44]
 
 
 def test_mail_appended_after_the_scan_waits_for_the_next_run(tmp_path):

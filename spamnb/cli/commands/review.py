@@ -11,6 +11,7 @@ from spamnb.cli.inputs import warn_of
 from spamnb.cli.keys import single_keys
 from spamnb.cli.terminal import coloured, flush, printable, say, warn
 from spamnb.errors import UsageError
+from spamnb.parallel.workers import Workers
 from spamnb.scoring.explanation import explain
 from spamnb.scoring.folder import model_folder
 from spamnb.scoring.scorer import Scorer
@@ -40,9 +41,10 @@ Examples:
     metavar="N",
     help="How far back mail counts as recent. Default: 14.",
 )
+@options.jobs
 @options.as_json
 @options.model
-def command(days: int, as_json: bool, model: str | None, **given: Any) -> None:
+def command(days: int, jobs: int | None, as_json: bool, model: str | None, **given: Any) -> None:
     """List junked, borderline and set-aside mail, the most doubtful first.
 
     CORPUS is an account, or whatever else `train` takes. On a terminal, one key then says spam or
@@ -52,7 +54,7 @@ def command(days: int, as_json: bool, model: str | None, **given: Any) -> None:
     if not sources.paths:
         raise UsageError("no mail was given; name the account, as you do for `spamnb train`")
     review = Review(folder, sources, given["classes"], given["skip"], days)
-    doubts = review.doubts()
+    doubts = review.doubts(Workers(jobs))
     warn_of(review.omissions)
     for doubt in doubts:
         say(_as_json(doubt) if as_json else _as_line(doubt))

@@ -11,6 +11,7 @@ from spamnb.cli.classifying import described
 from spamnb.cli.inputs import warn_of
 from spamnb.cli.terminal import counted, flush, say, warn
 from spamnb.errors import BusyError, UnavailableError, UsageError
+from spamnb.parallel.workers import Workers
 from spamnb.scoring.folder import model_folder
 from spamnb.scoring.scorer import Scorer
 from spamnb.sorting.account import Account, cannot_be_sorted, open_account
@@ -39,6 +40,7 @@ Examples:
 @click.option("--undo", is_flag=True, help="Put back what the last run moved.")
 @click.option("--watch", is_flag=True, help="Keep going, and sort mail as it arrives.")
 @login.options
+@options.jobs
 @options.as_json
 @options.quiet
 @options.model
@@ -50,6 +52,7 @@ def command(
     watch: bool,
     password_command: str | None,
     token_command: str | None,
+    jobs: int | None,
     as_json: bool,
     quiet: bool,
     model: str | None,
@@ -73,7 +76,7 @@ def command(
                 advice = training_advice(scorer.messages, scorer.facts.min_messages)[0]
                 warn(f"nothing is moved: {advice}")
             return None
-        sorter = Sorter(folder, scorer, account, dry_run)
+        sorter = Sorter(folder, scorer, account, Workers(jobs), dry_run)
         batches = [sorter.undo()] if undo else sorter.sort(with_read, with_read and is_first)
         count = _print(batches, as_json, quiet)
         warn_of(sorter.omissions)

@@ -7,18 +7,19 @@ from typing import cast
 
 from spamnb.errors import BadInputError, MissingInputError, UsageError
 from spamnb.parallel.workers import Workers
-from spamnb.stores.bulk import result_for
 from spamnb.stores.imap.connection import Connection
 from spamnb.stores.imap.download import download
 from spamnb.stores.imap.folders import INBOX, ImapFolder, junk_among, list_folders, server_spelling
 from spamnb.stores.imap.listing import ImapPlace, Listing
 from spamnb.stores.imap.secret import Secret
 from spamnb.stores.imap.url import Url, parse_url
+from spamnb.stores.in_memory import map_messages
 from spamnb.stores.roles import Use
 from spamnb.stores.store import Change, Folder, Place, Progress, Result, Skipped, Stored
 
 FIRST_RUN_MESSAGES = 3000  # of each folder
 
+_MESSAGES_A_BATCH = 125
 _BOOKMARK = Struct(">QQ")  # UIDVALIDITY, and the lowest UID that counts
 _WAS_READ = b"read"
 
@@ -66,10 +67,14 @@ class ImapStore:
         workers: Workers = Workers(),
         progress: Progress | None = None,
     ) -> Iterator[tuple[ImapPlace, str, Result | Skipped]]:
-        """In this process: the line is the slower part, and so each result can be kept at once."""
-        for place, raw in download(cast("ImapPlace", place) for place, _ in starts):
-            item = raw if isinstance(raw, Skipped) else Stored(raw, place.standing)
-            yield place, place.source, result_for(function, item)
+        """Workers read one batch while the next is fetched. No mail is sent on to a cluster."""
+        messages = (
+            (place, raw if isinstance(raw, Skipped) else Stored(raw, place.standing))
+            for place, raw in download(cast("ImapPlace", place) for place, _ in starts)
+        )
+        local = workers._replace(cluster=None)
+        for place, result in map_messages(function, messages, local, _MESSAGES_A_BATCH):
+            yield place, place.source, result
             if progress:
                 progress(place.size)
 
@@ -110,7 +115,7 @@ def open_accounts(
 
 
 def read_urls(
-    function: Callable[[Stored], Result], texts: Sequence[str], secret: Secret
+    function: Callable[[Stored], Result], texts: Sequence[str], workers: Workers, secret: Secret
 ) -> Iterator[tuple[ImapPlace, str, Result | Skipped]]:
     """All of a folder, all of an account's Inbox, or the message that `FOLDER:UID` picks."""
     listed: dict[str, list[ImapFolder]] = {}
@@ -119,7 +124,7 @@ def read_urls(
             listed[url.account] = list_folders(Connection(url, secret))
         folders = listed[url.account]
         starts = [(place, 0) for place in _places_named(url, folders)]
-        yield from ImapStore(folders).read(function, starts)
+        yield from ImapStore(folders).read(function, starts, workers)
 
 
 def _places_named(url: Url, folders: Sequence[ImapFolder]) -> list[ImapPlace]:

@@ -1,16 +1,14 @@
 """Labelled texts as a `Store`, each wrapped as a minimal message."""
 
 import os
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from itertools import islice
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, cast
 
 from spamnb.mail.charset import to_text
 from spamnb.mail.limits import MAX_MESSAGE_BYTES
 from spamnb.parallel.workers import Workers
-from spamnb.stores.bulk import result_for
+from spamnb.stores.in_memory import map_messages
 from spamnb.stores.roles import UNLABELLED
 from spamnb.stores.store import Change, Folder, Place, Progress, Result, Skipped, Standing, Stored
 from spamnb.stores.texts.folders import BY_ROW, TextFolder, text_folders
@@ -85,25 +83,11 @@ class TextStore:
         progress: Progress | None = None,
     ) -> Iterator[tuple[TextFile, str, Result | Skipped]]:
         texts = (text for place, _ in starts for text in _texts(cast("TextFile", place)))
-        sent: deque[list[_Text]] = deque()
-
-        def batches() -> Iterator[list[Stored | Skipped]]:
-            while batch := list(islice(texts, _BATCH_TEXTS)):
-                sent.append(batch)
-                yield [text.item for text in batch]
-
-        for results in workers.map(partial(_results, function), batches()):
-            batch = sent.popleft()
-            for text, result in zip(batch, results, strict=True):
-                yield text.file, text.source, result
+        messages = ((text, text.item) for text in texts)
+        for text, result in map_messages(function, messages, workers, _BATCH_TEXTS):
+            yield text.file, text.source, result
             if progress:
-                progress(sum(text.size for text in batch))
-
-
-def _results(
-    function: Callable[[Stored], Result], items: Iterable[Stored | Skipped]
-) -> list[Result | Skipped]:
-    return [result_for(function, item) for item in items]
+                progress(text.size)
 
 
 def _texts(file: TextFile) -> Iterator[_Text]:

@@ -1,0 +1,23 @@
+"""Results come in order, however many processes do the work."""
+
+import os
+
+import pytest
+
+from spamnb.parallel.workers import Workers
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+@pytest.mark.parametrize("count", [0, 2, 30])
+def test_the_work_before_a_lost_source_is_not_lost_with_it(jobs, count):
+    def batches():
+        yield from range(count)
+        raise ConnectionError
+
+    results = []
+    with pytest.raises(ConnectionError):
+        for result in Workers(jobs).map(lambda number: (number, os.getpid()), batches()):
+            results.append(result)
+    assert [number for number, _ in results] == list(range(count))
+    was_forked = any(process != os.getpid() for _, process in results)
+    assert was_forked == (jobs == 3 and count == 30)
