@@ -29,6 +29,7 @@ _NEGLIGIBLE_ERROR = 0.03
 _SMALLEST_BATCH, _LARGEST_BATCH, _BATCH_SHARE = 4, 256, 1 / 24
 _SCALE_SMOOTHING = 1.5
 _UNSEEN_SCALE = 1.0
+_BLOCK_TOKENS = 1 << 15  # few enough to stay in the processor's cache
 _SMALLEST_ALPHA = 1e-30  # that single precision can hold
 
 
@@ -142,9 +143,12 @@ def token_scale(holders: Table) -> Table:
     `holders` has, by class and token, the number of messages that hold it.
     """
     sizes = holders.sum(axis=1, keepdims=True) + 1
-    rates = holders * (sizes.sum() / sizes) + _SCALE_SMOOTHING
-    scale: Table = np.sqrt(np.log(rates.max(axis=0) / rates.min(axis=0)))
-    scale[~holders.any(axis=0)] = _UNSEEN_SCALE
+    to_equal_sizes, scale = sizes.sum() / sizes, np.empty(holders.shape[1], np.float32)
+    for start in range(0, len(scale), _BLOCK_TOKENS):
+        block = holders[:, start : start + _BLOCK_TOKENS]
+        rates = block * to_equal_sizes + _SCALE_SMOOTHING
+        roots = np.sqrt(np.log(rates.max(axis=0) / rates.min(axis=0)))
+        scale[start : start + _BLOCK_TOKENS] = np.where(block.any(axis=0), roots, _UNSEEN_SCALE)
     return scale
 
 

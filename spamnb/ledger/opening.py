@@ -14,6 +14,7 @@ from spamnb.scoring.tables import FORMAT, is_tables_file, refuse_newer
 
 _LONGEST_WAIT_SECONDS = 86_400
 _WAIT_SECONDS = 60
+_WRITERS_CACHE_KILOBYTES = 32_000
 _FORMAT_1_TABLES = {"facts", "messages", "bags", "files", "sightings"}
 
 
@@ -58,6 +59,8 @@ def _begin(folder: str, connection: sqlite3.Connection, write: bool) -> Ledger:
     # Or a kill after the commit would leave deleted rows in the journal.
     connection.execute("PRAGMA journal_size_limit = 0")
     connection.execute("PRAGMA temp_store = MEMORY")
+    if write:  # each new message lands at a random place in the index of digests
+        connection.execute(f"PRAGMA cache_size = -{_WRITERS_CACHE_KILOBYTES}")
     connection.execute("BEGIN EXCLUSIVE" if write else "BEGIN")
     # The lock now outlasts the commit, and so covers the renaming of the tables.
     connection.execute("PRAGMA locking_mode = EXCLUSIVE")
