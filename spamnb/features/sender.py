@@ -19,7 +19,7 @@ _MAX_ADDRESSES, _MAX_ADDRESS = 20, 200
 _LETTERS_A_STEP = 4
 _FOOTER_WORDS, _MAX_WORDS = 60, 600
 # The algorithm, the canonical form and the signed fields: "a=rsa-sha256; c=relaxed; h=from:to".
-_SIGNING_HABIT = re.compile(r"(?:^|;)([ach]=[!-:<-~]+)")
+_SIGNING_HABIT = re.compile(r";([ach]=[!-:<-~]+)")
 
 # A word between the punctuation of a link, as "https" and "unsubscribe" but not "tk" in "tk8Xw".
 _LONGEST_LINK_WORD = 11
@@ -57,7 +57,7 @@ def sender_tokens(message: Message, hosts: list[str], words: list[bytes]) -> lis
     if signatures := headers.get("dkim-signature"):
         tokens.append(_agreement("dkim", sender.domain in "".join(signatures).lower()))
         for signature in signatures[:_MAX_SIGNATURES]:
-            habits = _SIGNING_HABIT.findall("".join(signature[:_MAX_SIGNATURE].split()))
+            habits = _SIGNING_HABIT.findall(";" + "".join(signature[:_MAX_SIGNATURE].split()))
             tokens += prefixed(b"dkim-form:", map(str.encode, habits))
     return tokens
 

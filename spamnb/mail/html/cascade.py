@@ -114,9 +114,11 @@ CASCADES = Memo(Cascade)
 
 
 def _cascade(tag: Tag, sheet: Sheet, follows: str = "") -> Styling:
+    if tag.is_end:  # it starts no element
+        return _UNKNOWN
     rules: tuple[Rule, ...] = ()
     names = 0
-    if sheet.rule_count and not tag.is_end:
+    if sheet.rule_count:
         if not (found := sheet.rules_for(tag, follows)):
             return _UNKNOWN
         rules, names = found

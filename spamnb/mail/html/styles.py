@@ -37,6 +37,7 @@ _HARMLESS_EFFECT = r"""(?x)
   | (?:rotate|translate) .? \( -?\d\d?\D          # translateY(-2px)
 """
 _ERASING_EFFECT = r"scale[xy]?\(0[,)]|inset\((?:50|100)%\)|rect\([01](?:px)?(?:[, ]+[01](?:px)?)+\)"
+_OF_INK_ALONE = ("color", "background-image", "line-height")
 _INLINE = ("inline", "contents", "initial", "unset")
 _BLOCK = ("block", "flex", "grid", "table", "list-item", "flow-root", "inherit")
 
@@ -52,10 +53,11 @@ _DECLARATION = re.compile(
     ) \s*+ : ([^;]*+)""",
     re.VERBOSE,
 )
+# Each choice starts with a fixed character, which makes the search several times as quick.
 _COMMENT_OR_QUOTED = r"""(?sx)
     /\* .*? (?:\*/|\Z)                            # /* a comment */
   | "[^"\n]*+"? | '[^'\n]*+'?                     # "a string"
-  | (?<=url\() [^)"']*+                           # the address in url(a.png)
+  | \( (?<=url\() [^)"']*+                        # the "(a.png" of url(a.png)
 """
 _ESCAPE = r"\\(?:([0-9a-f]{1,5})\s?|(.))"  # \64 is "d"
 _LENGTH = re.compile(r"(?<![\w.#])([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)([a-z%]*)")  # -.5em
@@ -98,8 +100,9 @@ def plain_css(css: str) -> str:
 
 def _word_if_any(quoted: re.Match[str]) -> str:
     """One quoted word is kept, for the sake of [class="word"]."""
-    word = quoted[0].strip("\"'")
-    return word if word.replace("-", "_").isidentifier() else ""
+    bracket = "(" if quoted[0].startswith("(") else ""
+    word = quoted[0].removeprefix(bracket).strip("\"'")
+    return bracket + word if word.replace("-", "_").isidentifier() else bracket
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -149,7 +152,7 @@ def style_of(pairs: Pairs) -> Style:
     background = read_colour(get("background-color", ""))
     font_pixels, font_scale = _font_size(get("font-size", "inherit"))
     return Style(
-        _box(values),
+        _box(tuple(pair for pair in values.items() if _bears_on_box(*pair))),
         None if visibility == "inherit" else visibility in ("hidden", "collapse"),
         font_pixels,
         font_scale,
@@ -185,7 +188,14 @@ def _font_size(value: str) -> tuple[float | None, float]:
     return _pixels(value)[0], 1.0
 
 
-def _box(values: dict[str, str]) -> int:
+def _bears_on_box(name: str, value: str) -> bool:
+    """Without the others, most styles come to the same few boxes."""
+    return "(" in value if name == "font-size" else not name.endswith(_OF_INK_ALONE)
+
+
+@lru_cache(maxsize=1024)
+def _box(pairs: Pairs) -> int:
+    values = dict(pairs)
     get = values.get
     is_clipped = not {"hidden", "clip", "auto", "scroll"}.isdisjoint(
         " ".join([get(name, "") for name in ("overflow", "overflow-x", "overflow-y")]).split()
