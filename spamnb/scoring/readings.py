@@ -49,6 +49,8 @@ class Reading:
 
 class _Witness(NamedTuple):
     marks: list[bytes]
+    log_odds: float
+    """Of the marks alone."""
     handicap: float
 
 
@@ -82,11 +84,7 @@ def _other_readings(weights: Weights, bag: Bag) -> Iterator[Reading]:
     lean = max(weights.bias[0] - _LIKE_SPAM, 0.0)
     if len(bag.words) >= _LEAST_PADDED_WORDS:
         texts.append(bag.words)
-    witnesses = [
-        witness
-        for witness in _witnesses(weights, bag)
-        if spam_log_odds(weights.scores(witness.marks)) > _LIKE_SPAM + lean
-    ]
+    witnesses = [each for each in _witnesses(weights, bag) if each.log_odds > _LIKE_SPAM + lean]
     for text in texts if witnesses else ():
         passage = text[_spammiest_passage(spam_weights.token_values(text))]
         for witness in witnesses:
@@ -102,16 +100,22 @@ def _witnesses(weights: Weights, bag: Bag) -> Iterator[_Witness]:
     but for the hosts that lean to spam.
     """
     if len(bag.words) < _LEAST_PADDED_WORDS:
-        yield _Witness(bag.marks, 0.0)
+        yield _Witness(bag.marks, _log_odds(weights, bag.marks), 0.0)
         return
     firm = [mark for mark in bag.marks if not mark.startswith(_SWAYED_BY_PADDING)]
-    if spam_log_odds(weights.scores(firm)) < _PLAINLY_HAM:
+    if (log_odds := _log_odds(weights, firm)) < _PLAINLY_HAM:
         return
-    yield _Witness(bag.marks, 0.0)
-    hosts = [mark for mark in bag.marks if mark.startswith(b"url:")]
-    leans = zip(hosts, weights.columns[0].token_values(hosts), strict=True)
+    yield _Witness(bag.marks, _log_odds(weights, bag.marks), 0.0)
+    if hosts := [mark for mark in bag.marks if mark.startswith(b"url:")]:
+        leans = zip(hosts, weights.columns[0].token_values(hosts), strict=True)
+        firm += [host for host, weight in leans if weight > 0]
+        log_odds = _log_odds(weights, firm)
     doubt = _OWN_LINKS_HANDICAP if b"same-domain:links" in bag.marks else _LINKS_HANDICAP
-    yield _Witness(firm + [host for host, weight in leans if weight > 0], doubt)
+    yield _Witness(firm, log_odds, doubt)
+
+
+def _log_odds(weights: Weights, tokens: list[bytes]) -> float:
+    return spam_log_odds(weights.scores(tokens))
 
 
 def _handicap(bag: Bag, text: Sequence[bytes]) -> float:
