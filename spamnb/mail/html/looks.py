@@ -52,12 +52,15 @@ class Looks:
     """The looks that have been met, each as one object that leads to its children."""
 
     def __init__(self) -> None:
-        self.clear()
-
-    def clear(self) -> None:
         self._known: dict[tuple[Ink, Ink, int, bool], Look] = {}
         self.blank_page = Look(Ink(), Ink(), 0, is_block=True)
         self.unknown = Look(Ink(DOUBTFUL), Ink(DOUBTFUL), 0, is_block=True)
+
+    def clear(self) -> None:
+        """Looks lead to each other in circles, which Python would be slow to free."""
+        for look in (self.blank_page, self.unknown, *self._known.values()):
+            look.children.clear()
+        self._known.clear()
 
     def work_out(self, parent: Look, styling: Styling) -> Look:
         BUDGET.spent += _BYTES_A_STEP

@@ -36,6 +36,8 @@ class Nesting:
         self.inside: list[Look] = []
         self.edges: list[Look] = []
         self._follow(tags, stylings)
+        if self._looks is not _SHARED_LOOKS:
+            self._looks.clear()
 
     def _follow(self, tags: tuple[Tag, ...], stylings: list[Styling]) -> None:
         opened, inside, edges = self._open, self.inside, self.edges
