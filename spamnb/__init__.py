@@ -37,10 +37,10 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        from importlib import import_module
-
         for home, names in _HOMES.items():
             if name in names:
+                from importlib import import_module
+
                 return getattr(import_module(home), name)
         raise AttributeError(f"module 'spamnb' has no attribute {name!r}")
 
