@@ -8,6 +8,7 @@ _LOWER, _UPPER, _DIGITS = bytes(range(97, 123)), bytes(range(65, 91)), b"0123456
 _CONTROLS = bytes([*range(32), 127])
 # These take no room on a screen, so they do not end a word.
 _UNSEEN = _CONTROLS.translate(None, b"\t\n\v\f\r\x1b")
+_NO_BREAK_SPACE = "\xa0".encode()
 _GAPS = bytes(range(128)).translate(None, _LOWER + _UPPER + _DIGITS)
 _TO_WORDS = bytes.maketrans(_UPPER + _GAPS, _LOWER + b" " * len(_GAPS))
 _TO_SHAPES = bytes.maketrans(_UPPER + _DIGITS + _CONTROLS, b"A" * 26 + b"0" * 10 + b" " * 33)
@@ -17,7 +18,8 @@ _NOT_IN_SHAPES = _LOWER + b">" + bytes(range(128, 256))
 
 def split_words(text: str) -> list[bytes]:
     data = text.encode(errors="replace").translate(_TO_WORDS, _UNSEEN)
-    if data.isascii():
+    # HTML is full of no-break spaces, which are often all that it has outside ASCII.
+    if data.isascii() or (data := data.replace(_NO_BREAK_SPACE, b" ")).isascii():
         return data.split()
     from spamnb.features.folding import fold
 

@@ -62,6 +62,4 @@ def _normalised(raw: bytes) -> bytes:
     raw = raw.removeprefix(BOM).strip(b"\n")
     if envelope := _ENVELOPE.match(raw):
         raw = raw[envelope.end() + 1 :]
-    if b">F" in raw:  # a shorter needle is much quicker to seek
-        raw = _QUOTED_FROM.sub(b"\nFrom ", raw)
-    return b"\n" + raw
+    return b"\n" + _QUOTED_FROM.sub(b"\nFrom ", raw)
