@@ -1,7 +1,10 @@
 """Find header fields in raw bytes, and write our verdict among them without re-serialising."""
 
+import re
+
 BOM = b"\xef\xbb\xbf"
 _FOLD = (b" ", b"\t")
+_BLANK_LINE = re.compile(rb"\n\r?\n")
 
 
 def stamp(raw: bytes, name: bytes, value: bytes) -> bytes:
@@ -16,12 +19,8 @@ def header_end(raw: bytes) -> int:
     """The offset of the blank line that ends the header, or the length if there is none."""
     if raw.startswith((b"\n", b"\r\n")):
         return 0
-    # The message's own line ending goes first, so that neither search runs through the body.
-    first = raw.find(b"\n")
-    crlf = raw[first - 1 : first] == b"\r"
-    usual, other = (b"\n\r\n", b"\n\n") if crlf else (b"\n\n", b"\n\r\n")
-    end = raw.find(usual) + 1 or len(raw)
-    return raw.find(other, 0, end) + 1 or end
+    blank_line = _BLANK_LINE.search(raw)
+    return blank_line.start() + 1 if blank_line else len(raw)
 
 
 def field_value(header: bytes, name: bytes) -> bytes | None:
