@@ -58,7 +58,7 @@ def _described(error: BaseException) -> str:
             f"{place}{error.strerror or error}; check the path, its permissions and the free space"
         )
     if isinstance(error, MemoryError):
-        return "out of memory; lower --jobs or prune the model"
+        return "out of memory; raise the memory limit, lower --jobs or prune the model"
     if isinstance(error, KeyboardInterrupt):
         return "interrupted"
     return f"internal error: {error!r:.200}; please report it, with the output under SPAMNB_DEBUG=1"

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
+from spamnb.address_space import require_room_for
+
 Work = TypeVar("Work")
 Result = TypeVar("Result")
 
@@ -62,6 +64,7 @@ def _map_on_cores(
 
 def _prepare_for_bulk() -> None:
     """Packing and scoring take their quicker ways once NumPy is loaded. Workers share the import."""
+    require_room_for("numpy")
     import numpy  # noqa: F401
 
 

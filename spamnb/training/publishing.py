@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
+from spamnb.address_space import require_room_for
 from spamnb.errors import DamagedModelError, NewerModelError, NoModelError
 from spamnb.features import tokenizer
 from spamnb.ledger import bags, messages, rule, sent
@@ -121,11 +122,14 @@ def _held(ledger: Ledger) -> _Held:
 
 
 def _fit(ledger: Ledger, held: _Held) -> "Fit":
+    require_room_for("numpy")
     # NumPy takes longer to import than a run with nothing new takes in all.
     from spamnb.features.matrix import build_matrix
     from spamnb.training.fitting import fit
 
     settings = settings_in(ledger)
+    if settings.method != DEFAULT_METHOD:
+        require_room_for("scipy")
     dates: list[float | None] = []
 
     def packed_bags() -> Iterator[bytes]:

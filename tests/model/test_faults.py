@@ -20,6 +20,7 @@ from spamnb.mail.identity import digest
 from spamnb.training.corrections import forget
 from tests.model.mailboxes import (
     contents,
+    exported,
     has_ended,
     labels,
     learn,
@@ -333,10 +334,27 @@ def test_another_programs_files_are_refused_and_left_alone(tmp_path, kind):
     assert contents(tmp_path) == before
 
 
-def test_corrections_hold_when_no_refit_has_the_memory(model, tmp_path):
-    def limited():
-        resource.setrlimit(resource.RLIMIT_AS, (100 << 20, 100 << 20))
+def memory_limit(megabytes):
+    return partial(resource.setrlimit, resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
 
+
+@pytest.mark.parametrize("megabytes", [60, 90, 100, 130])
+def test_a_refit_without_the_memory_is_refused_and_changes_nothing(model, megabytes):
+    before = exported(model), tables(model)
+    limited = memory_limit(megabytes)
+    done = spamnb("forget", "--model", model, stdin=KNOWN, code=os.EX_OSERR, preexec_fn=limited)
+    assert b"out of memory" in done.stderr
+    assert (exported(model), tables(model)) == before
+
+
+def test_a_small_model_is_refitted_within_dovecots_default_limit(model):
+    before = tables(model)
+    spamnb("forget", "--model", model, stdin=KNOWN, preexec_fn=memory_limit(256))
+    assert tables(model) != before
+
+
+def test_corrections_hold_when_no_refit_has_the_memory(model, tmp_path):
+    limited = memory_limit(100)
     before, raws = tables(model), messages("ham", 31)
     learn(model, "spam", mbox(raws[:30]), preexec_fn=limited)
     learn(model, "spam", raws[30], preexec_fn=limited)
