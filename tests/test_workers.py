@@ -1,6 +1,8 @@
 """Results come in order, however many processes do the work."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -21,3 +23,14 @@ def test_the_work_before_a_lost_source_is_not_lost_with_it(jobs, count):
     assert [number for number, _ in results] == list(range(count))
     was_forked = any(process != os.getpid() for _, process in results)
     assert was_forked == (jobs == 3 and count == 30)
+
+
+def test_a_worker_that_is_just_starting_leaves_ctrl_c_to_the_parent():
+    script = """
+import os, signal
+from spamnb.parallel.workers import Workers
+os.register_at_fork(after_in_child=lambda: signal.raise_signal(signal.SIGINT))
+print(sum(Workers(2).map(abs, range(10))), signal.pthread_sigmask(signal.SIG_BLOCK, []))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (done.stdout, done.stderr) == (b"45 set()\n", b"")

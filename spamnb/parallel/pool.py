@@ -11,6 +11,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
 from typing import Any, cast
@@ -36,8 +37,9 @@ def forked_map(
             ours, theirs = context.Pipe()
             given[ours] = deque()
             process = context.Process(target=_work, args=(function, theirs, list(given)))
-            process.start()
-            processes.append(process)
+            with _ctrl_c_held_back():
+                process.start()
+                processes.append(process)
             theirs.close()
         yield from _results(batches, given)
     finally:
@@ -47,6 +49,16 @@ def forked_map(
             process.join()
         for pipe in given:
             pipe.close()
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Ctrl-C is for the parent. A worker that is forked in here never gets it."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _results(batches: Iterator[Any], given: dict[Connection, deque[int]]) -> Iterator[Any]:
@@ -84,7 +96,6 @@ def _talk(call: Callable[..., Any], *arguments: object) -> Any:
 
 
 def _work(function: Callable[[Any], Any], pipe: Connection, parents_ends: list[Connection]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     gc.freeze()
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     sys.setswitchinterval(_SWITCH_SECONDS)
