@@ -173,8 +173,7 @@ class Connection:
 
     def _lost(self, cause: object) -> DisconnectedError:
         return DisconnectedError(
-            f"the connection to {self.url.host} was lost ({_quoted(cause)}); "
-            "run the command again, and it will go on from there"
+            f"the connection to {self.url.host} was lost ({_quoted(cause)}); run the command again"
         )
 
 
