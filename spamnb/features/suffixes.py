@@ -11,6 +11,8 @@ from spamnb.mail.links import plain_host
 # Searching the list's text this often costs about as much as making a set of its rules.
 _MOST_SEARCHES = 10
 _searches = count()
+# These are in the list, and anyone may register right below them, so no search need tell us so.
+_USUAL_ENDINGS = ("com", "org", "net")
 
 
 def registered_domain(host: str) -> str:
@@ -31,11 +33,13 @@ def _registered_domain(host: str) -> str:
 def has_listed_ending(host: str) -> bool:
     """Whether the host's last label is a real top-level domain."""
     top = host.rpartition(".")[2]
-    return top in ("com", "org", "net") or (bool(top) and top.encode() in _rules())
+    return top in _USUAL_ENDINGS or (bool(top) and top.encode() in _rules())
 
 
 def _may_have_rule(second: str, top: str) -> bool:
-    return f"{second}.{top}\n".encode() in _text() or f"*.{top}\n".encode() in _text()
+    if f"{second}.{top}\n".encode() in _text():
+        return True
+    return top not in _USUAL_ENDINGS and f"*.{top}\n".encode() in _text()
 
 
 def _suffix_length(labels: list[str]) -> int:
