@@ -1,11 +1,13 @@
 """Results come in order, however many processes do the work."""
 
 import os
+import signal
 import subprocess
 import sys
 
 import pytest
 
+from spamnb.mail.documents.confinement import read_confined
 from spamnb.parallel.workers import Workers
 
 
@@ -34,3 +36,12 @@ print(sum(Workers(2).map(abs, range(10))), signal.pthread_sigmask(signal.SIG_BLO
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
     assert (done.stdout, done.stderr) == (b"45 set()\n", b"")
+
+
+def test_a_workers_document_reader_leaves_ctrl_c_to_the_parent():
+    def read(data):
+        signal.raise_signal(signal.SIGINT)
+        yield from ()
+
+    whole = list(Workers(2).map(lambda _: read_confined(read, b"", 5).is_whole, range(10)))
+    assert whole == [True] * 10

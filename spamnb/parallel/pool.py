@@ -53,7 +53,7 @@ def forked_map(
 
 @contextmanager
 def _ctrl_c_held_back() -> Iterator[None]:
-    """Ctrl-C is for the parent. A worker that is forked in here never gets it."""
+    """A worker that is forked in here cannot be interrupted before it has set Ctrl-C aside."""
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
@@ -96,6 +96,7 @@ def _talk(call: Callable[..., Any], *arguments: object) -> Any:
 
 
 def _work(function: Callable[[Any], Any], pipe: Connection, parents_ends: list[Connection]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     gc.freeze()
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     sys.setswitchinterval(_SWITCH_SECONDS)
