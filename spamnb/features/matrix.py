@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from spamnb.address_space import require_room_for
 from spamnb.features.key_arrays import Keys
 from spamnb.features.keys import HEAD, KEY_BYTES, KEY_MASK, REPEAT, token_key
 from spamnb.features.measurements import NAMES
@@ -40,6 +41,7 @@ class Matrix(NamedTuple):
     @property
     def counts(self) -> "csr_array":
         """It shares our arrays."""
+        require_room_for("scipy")
         from scipy.sparse import csr_array
 
         arrays: Any = self.cells, self.columns, self.starts

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from spamnb.address_space import require_room_for
 from spamnb.bayes import measured
 from spamnb.bayes.base import (
     SPAM,
@@ -137,6 +138,7 @@ def fit(
         tables, calibration, set_aside[labelled] = found.tables, found.calibration, found.set_aside
         held_out, labels = found.forecasts, labels[found.tested]
     else:
+        require_room_for("scipy")
         from spamnb.training.other_methods import fit_and_validate
 
         tables, held_out = fit_and_validate(matrix, labels, settings.method, options)

@@ -128,8 +128,6 @@ def _fit(ledger: Ledger, held: _Held) -> "Fit":
     from spamnb.training.fitting import fit
 
     settings = settings_in(ledger)
-    if settings.method != DEFAULT_METHOD:
-        require_room_for("scipy")
     dates: list[float | None] = []
 
     def packed_bags() -> Iterator[bytes]:
